@@ -9,6 +9,10 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
+data:
+  extra: null  # more labelled training data: a named set or a file, or a list of them
+  unlabelled: null  # the same, for model.teacher to label
+
 seed: 0
 folds: null  # k also cross-validates on the training data
 run_dir: null  # a new folder under outputs/

@@ -10,7 +10,7 @@ from aspectum.errors import AspectumError
 if TYPE_CHECKING:
     from aspectum.models.base import Model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["AspectumError", "load"]
 
 

@@ -13,8 +13,9 @@ from aspectum.data.labelled import read_labelled
 from aspectum.data.named import NAMES
 from aspectum.errors import AspectumError
 from aspectum.evaluation.harness import evaluate
+from aspectum.evaluation.robustness import has_variants, robustness
 from aspectum.files import write_json
-from aspectum.reports.terminal import classes_table, counts_line, scores_table
+from aspectum.reports.terminal import classes_table, counts_line, robustness_table, scores_table
 
 log = logging.getLogger(__name__)
 
@@ -29,10 +30,15 @@ def run(options: Namespace) -> int:
         data = read_labelled(path, reading, aspects=model.has_aspects, labels=model.labels)
     else:
         raise AspectumError(f"{path} is neither a file nor one of {', '.join(NAMES)}.")
-    scores = evaluate(model, data.examples).scores
+    result = evaluate(model, data.examples)
+    figures = msgspec.to_builtins(result.scores) | {"counts": dict(data.counts)}
+    tables = [scores_table({path.name: result.scores}), classes_table(result.scores)]
+    if has_variants(data.ids):
+        figures["arts"] = robustness(data.ids, result.right)
+        tables.append(robustness_table(figures["arts"]))
     if options.json:
-        write_json(options.json, msgspec.to_builtins(scores) | {"counts": dict(data.counts)})
+        write_json(options.json, figures)
     if data.counts:
         log.info("%s: %s", options.data, counts_line(data.counts))
-    print(scores_table({path.name: scores}), classes_table(scores), sep="\n\n")
+    print(*tables, sep="\n\n")
     return 0

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aspectum.experiment.sweep import Outcome
-from aspectum.reports.terminal import counts_line, percent, scores_table, table
+from aspectum.reports.terminal import counts_line, percent, robustness_table, scores_table, table
 from aspectum.settings import setting_text
 from aspectum.tracking.record import Run
 
@@ -16,6 +16,9 @@ def print_run(run: Run) -> None:
     heading = (
         f"{record.model} on {record.data.name}: {record.data.sizes['train']:,} training examples"
     )
+    for role in ("extra", "unlabelled"):
+        if size := record.data.sizes.get(role):
+            heading += f" and {size:,} {role}"
     if record.history:
         heading += f", epoch {record.details['best_epoch']} of {len(record.history)} kept"
     print(heading)
@@ -31,6 +34,8 @@ def print_run(run: Run) -> None:
     if metrics.cv:
         splits = {f"{record.settings['folds']} folds": metrics.cv, **splits}
     print(f"\n{scores_table(splits)}\n")
+    if metrics.arts:
+        print(f"{robustness_table(metrics.arts)}\n")
     print(f"Run:   {run.folder}\nModel: {_nearby(Path(record.checkpoint))}")
     if record.data.name == "sample":
         script = sys.argv[0].endswith("train.py")

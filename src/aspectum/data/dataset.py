@@ -3,15 +3,16 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
 from aspectum.data.example import Example, text_key
+from aspectum.data.extra import evaluated_texts, read_extra, read_unlabelled, source_path
 from aspectum.data.labelled import Labelled, read_labelled
-from aspectum.data.named import named_files
+from aspectum.data.named import NAMES, PUBLISHED, named_files
 from aspectum.data.readers.folders import corpus_splits, review_files
 from aspectum.data.splits import hold_out
 from aspectum.data.table import ReadOptions
@@ -33,6 +34,8 @@ class DataSettings(ReadOptions, frozen=True):
     dev_share: Share = 0.1
     test_share: Share = 0.2
     split_seed: Seed = 0  # not the run's seed: runs that are compared must share their splits
+    extra: str | list[str] | None = None  # more labelled training data: named sets or files
+    unlabelled: str | list[str] | None = None  # texts for a teacher to label
 
     def __post_init__(self) -> None:
         if self.name == "files" and not self.train:
@@ -49,6 +52,9 @@ class Dataset:
     files: dict[str, dict[str, str]]  # path and SHA-256 for each split that has a file
     counts: dict[str, dict[str, int]]  # for each split, rows left out, repaired or overlapping
     fingerprint: str  # of the examples in each split, whatever files they came from
+    unjudged: dict[str, list[Example]] = field(default_factory=dict)  # by file, as `Labelled` has
+    extra: list[Example] = field(default_factory=list)
+    unlabelled: list[Example] = field(default_factory=list)
 
     @property
     def has_aspects(self) -> bool:
@@ -62,6 +68,8 @@ _KEPT = 2
 def load_dataset(settings: DataSettings, *, aspects: bool | None = None) -> Dataset:
     """Read and split the data. With `aspects=None` it has aspects if its files do."""
     paths = _paths(settings)
+    for role in ("extra", "unlabelled"):
+        paths |= {f"{role} {each}": source_path(each) for each in sources(settings, role)}
     files = {split: {"path": str(path), "sha256": _sha256(path)} for split, path in paths.items()}
     key = digest([msgspec.to_builtins(settings, str_keys=True), files, aspects])
     if key not in _latest:
@@ -69,6 +77,11 @@ def load_dataset(settings: DataSettings, *, aspects: bool | None = None) -> Data
             del _latest[next(iter(_latest))]
         _latest[key] = _build(settings, paths, files, aspects)
     return _latest[key]
+
+
+def sources(settings: DataSettings, role: str) -> list[str]:
+    given = getattr(settings, role) or []
+    return [given] if isinstance(given, str) else list(dict.fromkeys(given))
 
 
 def named_test_set(
@@ -134,5 +147,28 @@ def _build(
         shared = {text_key(example.text) for example in splits[split]} & seen
         counts[split] = counts[split] + Counter({"texts also in the training set": len(shared)})
     fingerprint = digest([train, splits["dev"], splits["test"]])
-    noted = {split: dict(counted) for split, counted in counts.items() if counted}
-    return Dataset(train, splits["dev"], splits["test"], files, noted, fingerprint)
+    unjudged = {split: labelled.unjudged for split, labelled in read.items()}
+    data = Dataset(train, splits["dev"], splits["test"], files, {}, fingerprint, unjudged)
+    counts |= _add_other_sources(data, settings, paths, labels)
+    data.counts.update({split: dict(counted) for split, counted in counts.items() if counted})
+    return data
+
+
+def _add_other_sources(
+    data: Dataset, settings: DataSettings, paths: dict[str, Path], labels: list[str]
+) -> dict[str, Counter[str]]:
+    given = [(role, each) for role in ("extra", "unlabelled") for each in sources(settings, role)]
+    if not given:
+        return {}
+    published = bool({settings.name, *(source for _, source in given)} & PUBLISHED.keys())
+    held = [*data.dev, *data.test, *data.unjudged.get("dev", ()), *data.unjudged.get("test", ())]
+    evaluated, counts = evaluated_texts(held, published=published), {}
+    for role, source in given:
+        name, options = f"{role} {source}", ReadOptions() if source in NAMES else settings
+        examples, counts[name] = (
+            read_extra(paths[name], options, evaluated, labels, aspects=data.has_aspects)
+            if role == "extra"
+            else read_unlabelled(paths[name], options, evaluated)
+        )
+        getattr(data, role).extend(examples)
+    return counts

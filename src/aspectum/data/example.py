@@ -1,5 +1,6 @@
 """The one record that every reader yields and every model takes."""
 
+import re
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -33,3 +34,8 @@ def text_key(text: str) -> str:
     """What two texts share when they are the same but for letter case and spacing."""
     lowered = text.lower()
     return lowered.translate(_ASCII_SPACES) if lowered.isascii() else "".join(lowered.split())
+
+
+def words_key(text: str) -> str:
+    """As `text_key`, also without punctuation: corpora tokenise one sentence differently."""
+    return re.sub(r"[\W_]+", "", text.lower()) or text

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from aspectum.data.example import Example
 from aspectum.data.labels import CONFLICT, POLARITIES, STARS, name_labels, rating_label
 from aspectum.data.readers import open_table
-from aspectum.data.rows import EmptyTextError, RowError, RowParser
-from aspectum.data.table import ReadOptions, Table, missing_column
+from aspectum.data.rows import EmptyTextError, NoAspectError, RowError, RowParser
+from aspectum.data.table import ReadOptions, Table, matching_columns, missing_column
 from aspectum.errors import AspectumError
 from aspectum.limits import MAX_LABELLED_ROWS, MAX_LABELS
 
@@ -21,6 +21,13 @@ _TYPO_FROM = 5  # with this many rows a label on average, a label used once is a
 class Labelled:
     examples: list[Example]
     counts: Counter[str]  # rows left out or repaired, by reason
+    ids: list[str] = field(default_factory=list)  # of the examples, if the file has any
+    # What only a tagger learns from: aspects without a usable label, and texts without an aspect.
+    unjudged: list[Example] = field(default_factory=list)
+
+    @property
+    def texts(self) -> list[str]:
+        return list(dict.fromkeys(each.text for each in (*self.examples, *self.unjudged)))
 
 
 def read_labelled(
@@ -38,7 +45,7 @@ def read_labelled(
             error = missing_column(path, table.header, "aspect", options)
             raise AspectumError(f"The model judges aspects, but {error}")
         parser = RowParser(table, options, aspects=aspects)
-        rows = _labelled_rows(table, parser, options)
+        rows, ids, unjudged = _labelled_rows(table, parser, options)
 
     renamed = {str(old): str(new) for old, new in (options.labels or {}).items()}
     spellings = Counter(label for _, _, label in rows)
@@ -59,23 +66,25 @@ def read_labelled(
 
     usual = labels or (*POLARITIES, *(STARS if options.ratings == "stars" else ()))
     suspicious = len(sizes.keys() & {*usual}) > 1 or len(rows) >= _TYPO_FROM * len(sizes)
-    examples = []
-    for number, example, spelling in rows:
+    read = Labelled([], +parser.counts, unjudged=unjudged)
+    for index, (number, example, spelling) in enumerate(rows):
         label = names[spelling]
         if label == CONFLICT:
+            read.unjudged.append(example)
             continue
         if labels and label not in labels:
             raise _unknown(table.place(number), spelling, f"the labels are {', '.join(labels)}")
         if sizes[label] == 1 and label not in usual and suspicious:
             raise _unknown(table.place(number), spelling, "no other row has it")
-        examples.append(Example(example.text, example.spans, label))
-    return Labelled(examples, +parser.counts)
+        read.examples.append(Example(example.text, example.spans, label))
+        read.ids += ids[index : index + 1]
+    return read
 
 
 def _labelled_rows(
     table: Table, parser: RowParser, options: ReadOptions
-) -> list[tuple[int, Example, str]]:
-    """Each row's number, its example, and its label as the file spells it."""
+) -> tuple[list[tuple[int, Example, str]], list[str], list[Example]]:
+    """Each row's number, example and label as the file spells it; their ids; the other examples."""
     named_rating = options.columns.get("rating")
     label_column = None if named_rating else table.column("label", options)
     column = table.column("rating", options) if label_column is None else label_column
@@ -83,9 +92,17 @@ def _labelled_rows(
         column = table.required_column("label", options)
 
     rows: list[tuple[int, Example, str]] = []
+    ids, unjudged = [], []
+    id_column = next(iter(matching_columns(table.header, "id", options)), None)
     for number, cells in table.rows:
         try:
             example = parser.parse(cells)
+        except NoAspectError as error:
+            if cells[column].strip().lower() not in ("", *_MISSING):
+                raise AspectumError(f"{table.place(number)}: {error}.") from error
+            parser.counts["texts without an aspect"] += 1
+            unjudged.append(Example(error.text))
+            continue
         except EmptyTextError as error:
             if parser.has_aspects:
                 raise AspectumError(f"{table.place(number)}: {error}.") from error
@@ -96,6 +113,7 @@ def _labelled_rows(
         label: str | None = cells[column].strip()
         if not label or label.lower() in _MISSING:
             parser.counts["rows without a label left out"] += 1
+            unjudged += [example] * parser.has_aspects
             continue
         if label_column is None:
             try:
@@ -106,9 +124,11 @@ def _labelled_rows(
             parser.counts["three-star reviews left out"] += 1
         elif len(rows) < MAX_LABELLED_ROWS:
             rows.append((number, example, label))
+            if id_column is not None:
+                ids.append(cells[id_column])
         else:
             raise AspectumError(f"{table.path} has more than {MAX_LABELLED_ROWS:,} labelled rows.")
-    return rows
+    return rows, ids, unjudged + [Example(text) for text in table.bare_texts]
 
 
 def _unknown(place: str, spelling: str, why: str) -> AspectumError:

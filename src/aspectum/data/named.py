@@ -18,6 +18,7 @@ _TWITTER = (
     "songyouwei/ABSA-PyTorch/9a7c6c1c993ad772d5f439d32af4899b6698ea67/datasets/acl-14-short-data"
 )
 _MAMS = "siat-nlp/MAMS-for-ABSA/cddcdb0f423b3fdb2c76b70744737abed3a00d17/data/MAMS-ATSA/raw"
+_ARTS = "zhijing-jin/ARTS_TestSet/bb725433ec49a89cfed221e8b0b72a6a1053282a/data/arts_testset"
 
 
 def _on_github(folder: str, path: str, sha256: str, megabytes: float) -> RemoteFile:
@@ -87,6 +88,22 @@ PUBLISHED: dict[str, dict[str, RemoteFile]] = {
             0.2,
         ),
     },
+    "arts_restaurant": {
+        "test": _on_github(
+            "arts",
+            f"{_ARTS}/rest_test_enriched.json",
+            "c949b3b712fef3f1b746c77554f8ca4b086fe83b0b4a7d84313d191a3e9790f1",
+            1.1,
+        ),
+    },
+    "arts_laptop": {
+        "test": _on_github(
+            "arts",
+            f"{_ARTS}/laptop_test_enriched.json",
+            "678c27d8f59dc5fb1c764da7691f0c965e64273642227b4e4882e27ff003b047",
+            0.5,
+        ),
+    },
 }
 IMDB = RemoteFile(
     "imdb/aclImdb_v1.tar.gz",
@@ -113,4 +130,6 @@ def named_files(name: str, splits: tuple[str, ...] = ("train", "dev", "test")) -
     if name not in PUBLISHED:
         raise AspectumError(f"There is no data set named '{name}'. Choose from {', '.join(NAMES)}.")
     files = PUBLISHED[name]
+    if "train" in splits and "train" not in files:
+        raise AspectumError(f"{name} is only for testing: aspectum evaluate MODEL {name}")
     return {split: fetch(files[split], other) for split in splits if split in files}

@@ -18,6 +18,12 @@ class EmptyTextError(RowError):
     """The row has no text."""
 
 
+class NoAspectError(RowError):
+    def __init__(self, text: str) -> None:
+        super().__init__("the aspect is empty")
+        self.text = text
+
+
 class RowParser:
     """Reads the text and the aspect from each row of one table, and counts its repairs."""
 
@@ -105,7 +111,7 @@ def _check(text: str, aspect: str | None) -> None:
     if len(text) > MAX_TEXT_CHARACTERS:
         raise RowError(f"the text is longer than {MAX_TEXT_CHARACTERS:,} characters")
     if aspect == "":
-        raise RowError("the aspect is empty")
+        raise NoAspectError(text)
 
 
 def _absent(aspect: str) -> RowError:

@@ -47,6 +47,7 @@ class Table:
     rows: Iterator[Row]
     unit: str = "row"  # what a row's number counts
     label_names: Mapping[str, str] = field(default_factory=dict)  # fixed by the format
+    bare_texts: list[str] = field(default_factory=list)  # known to hold no aspect; fills as read
 
     def place(self, number: int) -> str:
         return f"{self.path}, {self.unit} {number}"

@@ -17,6 +17,11 @@ class Evaluation(NamedTuple):
     probabilities: np.ndarray  # (examples, labels)
     scores: Scores
 
+    @property
+    def right(self) -> np.ndarray:
+        predicted = np.array(self.scores.labels)[self.probabilities.argmax(axis=1)]
+        return predicted == [example.label for example in self.examples]
+
 
 def evaluate(model: Model, examples: Sequence[Example]) -> Evaluation:
     probabilities = model.predict_proba(examples)

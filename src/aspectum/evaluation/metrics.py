@@ -10,6 +10,7 @@ from aspectum.data.example import Example
 from aspectum.data.splits import text_numbers
 
 _RESAMPLES = 2000
+_CONFIDENCE_BINS = 10
 
 
 class ClassScores(msgspec.Struct):
@@ -31,6 +32,9 @@ class Scores(msgspec.Struct):
     per_class: dict[str, ClassScores]
     labels: list[str]
     confusion: list[list[int]]  # a row for each true label, a column for each predicted one
+    calibration_error: float | None = None
+    disagreeing_examples: int = 0  # aspects in a text whose aspects do not all have one label
+    disagreeing_accuracy: float | None = None
 
 
 def score(
@@ -44,7 +48,11 @@ def score(
     confusion = _confusion(cells, size)
     tallies = _tallies(confusion)
     precision, recall, f1 = _per_class(tallies)
-    resampled = _resample(cells, text_numbers(each.text for each in examples), size)
+    sentences = text_numbers(each.text for each in examples)
+    resampled = _resample(cells, sentences, size)
+    right = truth == probabilities.argmax(axis=1)
+    labels_in = np.bincount(np.unique(sentences * size + truth) // size)
+    disagreeing = right[labels_in[sentences] > 1] if examples[0].spans else right[:0]
     return Scores(
         examples=len(examples),
         accuracy=float(_accuracy(tallies)),
@@ -60,7 +68,16 @@ def score(
         },
         labels=labels,
         confusion=confusion.tolist(),
+        calibration_error=calibration_error(probabilities.max(axis=1), right),
+        disagreeing_examples=len(disagreeing),
+        disagreeing_accuracy=float(disagreeing.mean()) if len(disagreeing) else None,
     )
+
+
+def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
+    """The gap between confidence and accuracy in bins of equal width, weighted by their sizes."""
+    bins = (confidence * _CONFIDENCE_BINS).astype(int).clip(max=_CONFIDENCE_BINS - 1)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
 
 
 def _confusion(cells: np.ndarray | Sequence[int], size: int) -> np.ndarray:

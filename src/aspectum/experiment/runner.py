@@ -17,9 +17,14 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 import aspectum
-from aspectum.data.dataset import Dataset, load_dataset
+from aspectum.data.dataset import Dataset, load_dataset, named_test_set, sources
 from aspectum.data.example import Example
+from aspectum.data.extra import without_texts_of
+from aspectum.data.named import PUBLISHED
+from aspectum.data.table import ReadOptions
+from aspectum.errors import AspectumError
 from aspectum.evaluation.harness import Evaluation, cross_validate, evaluate
+from aspectum.evaluation.robustness import Robustness, robustness
 from aspectum.experiment.folders import (
     Folders,
     check_chosen_folders,
@@ -110,6 +115,11 @@ class _Runner:
             "trainer.precision": job.run.trainer.precision,
             "version": aspectum.__version__,
         }
+        self.settings |= kind.dependencies(job.model_settings)
+        for role in ("extra", "unlabelled"):
+            if names := sources(job.run.data, role):
+                self.settings[f"data.{role}"] = "+".join(Path(name).name for name in names)
+                self.settings[f"data.{role}.fingerprint"] = digest(getattr(self.data, role))
         self.fingerprint = digest(
             [job.model_name, self.settings, self.data.fingerprint, job.run.seed]
         )
@@ -127,11 +137,23 @@ class _Runner:
 
     def run(self, folders: Folders, workspace: Path, tracker: Tracker) -> tuple[Run, Evaluation]:
         run, data = self.job.run, self.data
-        options = FitOptions(run.seed, run.trainer, progress=self.alone and sys.stderr.isatty())
+        options = FitOptions(
+            run.seed,
+            run.trainer,
+            progress=self.alone and sys.stderr.isatty(),
+            extra=data.extra,
+            unlabelled=data.unlabelled,
+        )
 
         def fit_fold(fold: int, train: list[Example], dev: list[Example]) -> Model:
             model = self._new_model()
-            model.fit(train, dev, replace(options, resume_file=workspace / f"fold{fold}.ckpt"))
+            fold_options = replace(
+                options,
+                resume_file=workspace / f"fold{fold}.ckpt",
+                extra=without_texts_of(data.train, data.extra),  # a fold is evaluated on too
+                unlabelled=without_texts_of(data.train, data.unlabelled),
+            )
+            model.fit(train, dev, fold_options)
             return model
 
         pooled = folds = None
@@ -150,7 +172,10 @@ class _Runner:
                 replace(options, resume_file=last, on_epoch=tracker.log_epochs),
             )
         with self._timed("evaluation"):
-            dev, test = evaluate(model, data.dev), evaluate(model, data.test)
+            dev = evaluate(model, data.dev)
+            with self._timed("test"):
+                test = evaluate(model, data.test)
+            arts = _arts(model, run.data.name)
 
         entry = Record(
             format_version=record.FORMAT_VERSION,
@@ -166,7 +191,7 @@ class _Runner:
             history=fit.history,
             details=fit.details,
         )
-        result = Run(folders.run, entry, Metrics(dev.scores, test.scores, pooled, folds))
+        result = Run(folders.run, entry, Metrics(dev.scores, test.scores, pooled, folds, arts))
         self._publish(result, model, test, folders)
         return result, test
 
@@ -192,8 +217,20 @@ class _Runner:
             publish(draft.folder, run_folder, replace=folders.replace)
 
 
+def _arts(model: Model, name: str) -> Robustness | None:
+    if f"arts_{name}" not in PUBLISHED:
+        return None
+    try:
+        data = named_test_set(f"arts_{name}", ReadOptions(), aspects=True, labels=model.labels)
+    except AspectumError as error:  # the trained model is worth more than this one score
+        log.warning("The run has no ARTS score. %s", error)
+        return None
+    return robustness(data.ids, evaluate(model, data.examples).right)
+
+
 def _data_record(name: str, data: Dataset) -> DataRecord:
     sizes = {"train": len(data.train), "dev": len(data.dev), "test": len(data.test)}
+    sizes |= {role: len(each) for role in ("extra", "unlabelled") if (each := getattr(data, role))}
     return DataRecord(name, data.fingerprint, data.files, sizes, data.counts)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from aspectum.data.example import Example
 from aspectum.data.rows import RowError, locate
 from aspectum.errors import AspectumError
+from aspectum.models.calibration import fit_temperature, tempered
 from aspectum.models.results import Explanation, Prediction, WordViews
 from aspectum.settings import Count, Settings
 from aspectum.vectors.cache import VectorSource
@@ -28,13 +29,15 @@ class TrainerSettings(Settings, frozen=True):
 
 @dataclass(frozen=True)
 class FitOptions:
-    """How to run a fit, as opposed to what to fit."""
+    """How to run a fit, and what it may learn from besides the training set."""
 
     seed: int = 0
     trainer: TrainerSettings = field(default_factory=TrainerSettings)
     resume_file: Path | None = None  # where an interrupted fit leaves its last epoch
     progress: bool = False
     on_epoch: Callable[[list[Epoch]], None] | None = None  # gets the history so far
+    extra: Sequence[Example] = ()  # labelled, from other data sets
+    unlabelled: Sequence[Example] = ()
 
     def refuse_devices(self) -> None:
         """For a model that Lightning does not train, so that the setting is not ignored."""
@@ -54,12 +57,14 @@ class Model(ABC):
 
     settings_type: ClassVar[type[Settings]]
     needs_aspects: ClassVar[bool] = False
+    weighs_extra: ClassVar[bool] = False  # or extra examples simply join the training set
 
     def __init__(self, settings: Any, vectors: WordVectors | None = None) -> None:
         self.settings, self.vectors = settings, vectors
         self.vector_source = VectorSource()  # to import the vectors again if the cache is lost
         self.label_counts: dict[str, int] = {}  # in the training set, in the order of `labels`
         self.has_aspects = False  # or it judges whole reviews
+        self.temperature = 1.0  # fitted on dev
 
     @classmethod
     def uses_vectors(cls, settings: Any, *, aspects: bool) -> bool:
@@ -73,15 +78,30 @@ class Model(ABC):
     def majority_label(self) -> str:
         return max(self.label_counts, key=self.label_counts.__getitem__)
 
+    @classmethod
+    def dependencies(cls, settings: Any) -> dict[str, str]:
+        """Fingerprints of the files that the settings name, so that a run is known by them too."""
+        return {}
+
     def fit(
         self, train: Sequence[Example], dev: Sequence[Example], options: FitOptions | None = None
     ) -> FitLog:
+        options = options or FitOptions()
         self.label_counts = dict(sorted(Counter(str(each.label) for each in train).items()))
         self.has_aspects = bool(train[0].spans)
         if len(self.label_counts) < 2:
             raise AspectumError("Training needs examples of two labels or more.")
         self.require_labels(dev)
-        return self._fit(train, dev, options or FitOptions())
+        if options.unlabelled and not getattr(self.settings, "teacher", None):
+            raise AspectumError("data.unlabelled needs model=memnet_plus and a model.teacher.")
+        if options.extra and not self.weighs_extra:
+            train = [*train, *options.extra]
+        log = self._fit(train, dev, options)
+        self._calibrate(dev)
+        return log
+
+    def _calibrate(self, dev: Sequence[Example]) -> None:
+        self.temperature = fit_temperature(self._probabilities(dev), self.targets(dev))
 
     def require_labels(self, examples: Sequence[Example]) -> None:
         if lost := {str(each.label) for each in examples} - self.label_counts.keys():
@@ -97,8 +117,15 @@ class Model(ABC):
         """Learn from `train`; `dev` may only steer choices such as when to stop."""
 
     @abstractmethod
+    def _probabilities(self, examples: Sequence[Example]) -> np.ndarray:
+        """As (examples, labels), before calibration. There is at least one example."""
+
+    def calibrated(self, probabilities: np.ndarray) -> np.ndarray:
+        return tempered(probabilities, self.temperature)
+
     def predict_proba(self, examples: Sequence[Example]) -> np.ndarray:
-        """Probabilities as (examples, labels). There is at least one example."""
+        """Calibrated probabilities as (examples, labels)."""
+        return self.calibrated(self._probabilities(examples))
 
     @abstractmethod
     def save_state(self, folder: Path) -> None:
@@ -109,7 +136,7 @@ class Model(ABC):
         """Read what `save_state` wrote."""
 
     def explain_example(self, example: Example) -> Explanation:
-        raise AspectumError("This model has no attention to show; memnet has.")
+        raise AspectumError("This model has no attention to show; the memnet models have.")
 
     def word_views(self, train: Sequence[Example]) -> WordViews:
         return WordViews()

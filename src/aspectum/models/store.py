@@ -9,9 +9,17 @@ import msgspec
 
 import aspectum
 from aspectum.errors import AspectumError, describe
-from aspectum.files import draft_folder, is_taken, publish, read_versioned_json, write_json
+from aspectum.files import (
+    digest,
+    draft_folder,
+    is_taken,
+    publish,
+    read_versioned_json,
+    sha256,
+    write_json,
+)
 from aspectum.models.base import Model
-from aspectum.settings import parse_settings
+from aspectum.settings import Positive, parse_settings
 from aspectum.vectors.cache import VectorSource, cached_vectors, open_vectors
 from aspectum.vectors.table import WordVectors
 
@@ -33,6 +41,7 @@ class _Manifest(msgspec.Struct):
     has_aspects: bool
     settings: dict[str, Any]
     vectors: _Vectors | None
+    temperature: Positive = 1.0
 
 
 def model_class(kind: str) -> type[Model]:
@@ -56,6 +65,7 @@ def save_model(model: Model, folder: Path) -> None:
         model.has_aspects,
         msgspec.to_builtins(model.settings),
         _Vectors(model.vector_source, vectors.dim, vectors.fingerprint) if vectors else None,
+        model.temperature,
     )
     model.save_state(folder)
     write_json(folder / MANIFEST, manifest)
@@ -72,16 +82,28 @@ def export_model(model: Model, folder: Path) -> None:
         publish(draft, folder)
 
 
-def load_model(folder: Path) -> Model:
-    path = folder / MANIFEST
-    if not path.is_file():
+def _manifest_path(folder: Path) -> Path:
+    if not (path := folder / MANIFEST).is_file():
         why = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
         raise AspectumError(f"{folder} is not a saved model: {why}.")
+    return path
+
+
+def model_digest(folder: Path) -> str:
+    """A short name for what a saved model has learned."""
+    return digest(
+        [sha256(p) for p in (_manifest_path(folder), *sorted(folder.glob("*.safetensors")))]
+    )
+
+
+def load_model(folder: Path) -> Model:
+    path = _manifest_path(folder)
     manifest = read_versioned_json(path, _Manifest, FORMAT_VERSION)
     kind = model_class(manifest.kind)
     settings = parse_settings(manifest.settings, kind.settings_type, str(path))
     model = kind(settings, _find_vectors(folder, manifest.vectors) if manifest.vectors else None)
     model.label_counts, model.has_aspects = manifest.label_counts, manifest.has_aspects
+    model.temperature = manifest.temperature
     if manifest.vectors:
         model.vector_source = manifest.vectors.source
     try:

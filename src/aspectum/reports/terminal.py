@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from aspectum.evaluation.metrics import Scores
+from aspectum.evaluation.robustness import Robustness
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -32,10 +33,27 @@ def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
 
 def scores_table(splits: Mapping[str, Scores]) -> str:
     rows = [["", "examples", "accuracy", "95% interval", "macro-F1", "majority"]]
+    rows[0] += ["aspects disagree", "calibration error"]
     for name, scores in splits.items():
         interval = " - ".join(map(percent, scores.accuracy_interval))
         figures = [percent(scores.accuracy), interval, percent(scores.macro_f1)]
-        rows.append([name, f"{scores.examples:,}", *figures, percent(scores.majority_accuracy)])
+        more = (scores.majority_accuracy, scores.disagreeing_accuracy, scores.calibration_error)
+        rows.append([name, f"{scores.examples:,}", *figures, *map(percent, more)])
+    return table(filled_columns(rows))
+
+
+def filled_columns(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Without the columns that have only a heading."""
+    filled = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    return [list(row) for row in zip(*filled, strict=True)]
+
+
+def robustness_table(arts: Robustness) -> str:
+    rows = [[f"ARTS score {percent(arts.score)}", "examples", "accuracy", "of their originals"]]
+    for name, each in arts.variants.items():
+        rows.append(
+            [name, f"{each.examples:,}", *map(percent, (each.accuracy, each.source_accuracy))]
+        )
     return table(rows)
 
 

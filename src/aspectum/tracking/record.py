@@ -9,6 +9,7 @@ import yaml
 
 from aspectum.errors import AspectumError
 from aspectum.evaluation.metrics import Scores
+from aspectum.evaluation.robustness import Robustness
 from aspectum.files import read_json, read_versioned_json, write_json
 
 FORMAT_VERSION = 1
@@ -20,6 +21,7 @@ class Metrics(msgspec.Struct, omit_defaults=True):
     test: Scores
     cv: Scores | None = None  # over the out-of-fold predictions of all folds
     folds: list[Scores] | None = None
+    arts: Robustness | None = None
 
 
 class DataRecord(msgspec.Struct):

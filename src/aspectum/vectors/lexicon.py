@@ -7,6 +7,7 @@ import numpy as np
 
 from aspectum.data.example import Example
 from aspectum.text.encoding import UNKNOWN, Encoded, Encoder, renumber
+from aspectum.text.located import Located, Locator
 from aspectum.text.tokens import Tokenizer
 from aspectum.vectors.table import WordVectors
 
@@ -32,8 +33,12 @@ class Lexicon:
         self._lock = Lock()  # a server's threads may share a model
         self._forget()
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Lexicon, (self.tokenizer, self.pretrained, self.words, self.table)
+
     def _forget(self) -> None:
         self._encoder = Encoder(self.tokenizer, self._number)
+        self._locator = Locator(self.tokenizer, self._number)
         self._met: dict[int, int] = {}  # a pretrained row's number; they follow the own words
         self._unread: list[int] = []
         self._borrowed = np.empty((0, self.table.shape[1]), np.float32)
@@ -54,19 +59,36 @@ class Lexicon:
         Row 0 is the unknown word; own words follow in their order.
         """
         with self._lock:
-            if len(self._met) * self.table[0].nbytes > _BORROWED_BYTES:
-                self._forget()
+            self._bound_memory()
             encoded = self._encoder.examples(examples)
-            self._read_new_words()
             used, (context, aspect) = renumber(encoded.context.values, encoded.aspect.values)
-            own = used.searchsorted(len(self.table))
-            vectors = np.empty((len(used), self.table.shape[1]), np.float32)
-            vectors[:own] = self.table[used[:own]]
-            self._borrowed.take(used[own:] - len(self.table), 0, vectors[own:], mode="clip")
+            vectors = self._vectors(used)
         return vectors, encoded._replace(
             context=encoded.context._replace(values=context),
             aspect=encoded.aspect._replace(values=aspect),
         )
+
+    def locate(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, Located]:
+        """As `encode`, for whole texts. Also each row's number among the own words, or 0."""
+        with self._lock:
+            self._bound_memory()
+            located = self._locator.texts(texts)
+            used, (words,) = renumber(located.words)
+            vectors = self._vectors(used)
+        return vectors, used * (used < len(self.table)), located._replace(words=words)
+
+    def _bound_memory(self) -> None:
+        if len(self._met) * self.table[0].nbytes > _BORROWED_BYTES:
+            self._forget()
+
+    def _vectors(self, numbers: np.ndarray) -> np.ndarray:
+        """For numbers in ascending order."""
+        self._read_new_words()
+        own = numbers.searchsorted(len(self.table))
+        vectors = np.empty((len(numbers), self.table.shape[1]), np.float32)
+        vectors[:own] = self.table[numbers[:own]]
+        self._borrowed.take(numbers[own:] - len(self.table), 0, vectors[own:], mode="clip")
+        return vectors
 
     def _read_new_words(self) -> None:
         if self.pretrained and self._unread:

@@ -5,11 +5,20 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
-from aspectum.data.readers import comma_csv, delimited, folders, lines, semeval, snap, three_line
+from aspectum.data.readers import (
+    arts,
+    comma_csv,
+    delimited,
+    folders,
+    lines,
+    semeval,
+    snap,
+    three_line,
+)
 from aspectum.data.table import ReadOptions, Table, undecodable
 from aspectum.errors import AspectumError
 
-_FORMATS = (semeval, comma_csv, three_line, snap)
+_FORMATS = (semeval, arts, comma_csv, three_line, snap)
 _HEAD_LINES = 50
 
 

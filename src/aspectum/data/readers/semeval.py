@@ -18,7 +18,9 @@ def recognises(head: list[str]) -> bool:
 
 def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
     header = ["id", "text", "aspect", "start", "end", "label"]
-    return Table(path, header, _rows(path, dropwhile(str.isspace, lines)), "sentence")
+    bare: list[str] = []
+    rows = _rows(path, dropwhile(str.isspace, lines), bare)
+    return Table(path, header, rows, "sentence", bare_texts=bare)
 
 
 class _LineSource:
@@ -31,7 +33,7 @@ class _LineSource:
         return next(self._lines, "")
 
 
-def _rows(path: Path, lines: Iterator[str]) -> Iterator[Row]:
+def _rows(path: Path, lines: Iterator[str], bare: list[str]) -> Iterator[Row]:
     number = terms = 0
     try:
         for _, element in iterparse(_LineSource(lines)):
@@ -43,6 +45,8 @@ def _rows(path: Path, lines: Iterator[str]) -> Iterator[Row]:
                 terms += 1
                 cells = [term.get(name, "") for name in ("term", "from", "to", "polarity")]
                 yield number, [f"{element.get('id', number)}_{index}", text, *cells]
+            if text.strip() and element.find(".//{*}aspectTerm") is None:
+                bare.append(text)
             element.clear()
     except ParseError as error:
         raise AspectumError(f"{path} is not well-formed XML, or is cut off: {error}.") from error

@@ -19,7 +19,7 @@ class Majority(Model):
         options.refuse_devices()
         return FitLog()
 
-    def predict_proba(self, examples: Sequence[Example]) -> np.ndarray:
+    def _probabilities(self, examples: Sequence[Example]) -> np.ndarray:
         counts = np.array(list(self.label_counts.values()))
         return np.tile(counts / counts.sum(), (len(examples), 1))
 

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 import numpy as np
@@ -15,7 +15,8 @@ from aspectum.limits import MAX_EMBEDDING_DIM
 from aspectum.models.arrays import read_arrays, softmax, write_arrays
 from aspectum.models.base import FitLog, FitOptions, Model
 from aspectum.models.neural.batches import Batch, make_batch, scoring_rows
-from aspectum.settings import Count, NonNegative, Positive, Rate, Settings
+from aspectum.models.neural.inputs import TrainingSettings
+from aspectum.settings import Rate
 from aspectum.text.encoding import UNKNOWN, Encoder
 from aspectum.text.tokens import Tokenizer
 from aspectum.vectors.lexicon import Lexicon
@@ -24,20 +25,10 @@ if TYPE_CHECKING:
     from torch import nn
 
 LEARNED_DIM = 64  # of vectors learned from scratch, unless embedding_dim says otherwise
-_LEARNED_RATE = 6  # times the learning rate: a word only learns in the few batches that hold it
+LEARNED_RATE = 6  # times the learning rate: a word only learns in the few batches that hold it
 _SCORING_CHUNK = 16_384  # examples encoded at a time
 
 Scorer = Callable[[Batch], np.ndarray]  # gives logits (B, labels)
-
-
-class TrainingSettings(Settings, frozen=True):
-    epochs: Count
-    batch_size: Count
-    patience: Count | None  # epochs without a better dev loss; None never stops early
-    optimizer: Literal["adam", "sgd"]
-    learning_rate: Positive
-    weight_decay: NonNegative
-    averaging: NonNegative  # the weights kept are a running mean over about this many epochs
 
 
 class WordSettings(TrainingSettings, frozen=True):
@@ -45,6 +36,12 @@ class WordSettings(TrainingSettings, frozen=True):
     embedding_dim: Annotated[int, msgspec.Meta(ge=1, le=MAX_EMBEDDING_DIM)] | None
     tune_embeddings: bool  # vectors learned from scratch are always tuned
     dropout: Rate  # of the numbers in the word vectors
+
+
+def different_words(tokenizer: Tokenizer, examples: Sequence[Example]) -> list[str]:
+    seen: dict[str, int] = {}
+    Encoder(tokenizer, lambda word: seen.setdefault(word, UNKNOWN)).examples(examples)
+    return list(seen)
 
 
 class WordModel(Model):
@@ -78,11 +75,11 @@ class WordModel(Model):
         from aspectum.models.neural.training import train_network  # loads Lightning
 
         tuned = self.settings.tune_embeddings or self.vectors is None
-        words = self._training_words(train) if tuned else []
+        words = different_words(self.settings.text, train) if tuned else []
         self._use_words(words, self._starting_vectors(words, options.seed))
         # The model's own words have the lowest numbers and all occur, so they head this table.
         table, encoded = self.lexicon.encode([*train, *dev])
-        table_rate = 1 if self.vectors else _LEARNED_RATE
+        table_rate = 1 if self.vectors else LEARNED_RATE
         weights, log = train_network(
             lambda: Embedded(self.network(), table, len(words), table_rate, self.settings.dropout),
             WordInputs(encoded, self.targets([*train, *dev]), len(train)),
@@ -93,11 +90,6 @@ class WordModel(Model):
             self.lexicon.table[1:] = weights.pop("table")
         self.weights = {name.removeprefix("network."): array for name, array in weights.items()}
         return log
-
-    def _training_words(self, train: Sequence[Example]) -> list[str]:
-        seen: dict[str, int] = {}
-        Encoder(self.settings.text, lambda word: seen.setdefault(word, UNKNOWN)).examples(train)
-        return list(seen)
 
     def _starting_vectors(self, words: list[str], seed: int) -> np.ndarray:
         table = np.zeros((len(words) + 1, self.dim), np.float32)
@@ -110,7 +102,7 @@ class WordModel(Model):
     def _use_words(self, words: list[str], table: np.ndarray) -> None:
         self.lexicon = Lexicon(self.settings.text, self.vectors, words, table)
 
-    def predict_proba(self, examples: Sequence[Example]) -> np.ndarray:
+    def _probabilities(self, examples: Sequence[Example]) -> np.ndarray:
         logits = np.empty((len(examples), len(self.label_counts)))
         for start in range(0, len(examples), _SCORING_CHUNK):
             table, encoded = self.lexicon.encode(examples[start : start + _SCORING_CHUNK])

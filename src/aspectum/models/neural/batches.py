@@ -56,11 +56,11 @@ def training_rows(lengths: np.ndarray, size: int, random: np.random.Generator) -
     return [order[start : start + size] for start in starts]
 
 
-def scoring_rows(lengths: np.ndarray) -> Iterator[np.ndarray]:
+def scoring_rows(lengths: np.ndarray, slots: int = _SCORING_SLOTS) -> Iterator[np.ndarray]:
     """Batches that hold every example once, longest first, each of bounded size."""
     order = np.argsort(-lengths)
     while len(order):
-        size = max(_SCORING_SLOTS // max(lengths[order[0]], 1), 1)
+        size = max(slots // max(lengths[order[0]], 1), 1)
         yield order[:size]
         order = order[size:]
 

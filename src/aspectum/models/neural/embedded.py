@@ -8,26 +8,26 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from aspectum.models.neural.batches import Batch, make_batch
+from aspectum.models.neural.inputs import Arrays, Inputs
 from aspectum.text.encoding import Encoded, renumber
 
 _DROPOUT_MASKS = 512  # made once and dealt out to words: fresh ones would take a sixth of a step
 
 
 @dataclass
-class WordInputs:
+class WordInputs(Inputs):
     encoded: Encoded
     targets: np.ndarray
     train_size: int
-    class_weights: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         self.lengths = self.encoded.length
 
-    def arrays(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+    def batch(self, rows: np.ndarray) -> tuple[Arrays, np.ndarray]:
         """The batch's different words, then the batch as places among those."""
         batch = make_batch(self.encoded, rows)
         words, (context, aspect) = renumber(batch.context, batch.aspect)
-        return words, *batch._replace(context=context, aspect=aspect)
+        return (words, *batch._replace(context=context, aspect=aspect)), self.targets[rows]
 
 
 class Embedded(nn.Module):
@@ -41,7 +41,7 @@ class Embedded(nn.Module):
     ) -> None:
         super().__init__()
         self.network = network
-        self.learning_rates = {**getattr(network, "learning_rates", {}), "table": table_rate}
+        self.learning_rates = {"table": table_rate}
         self.register_buffer("fixed", torch.from_numpy(table), persistent=False)
         self.table = nn.Parameter(self.fixed[1 : tuned + 1].clone()) if tuned else None
         self.dropout = dropout

@@ -4,7 +4,8 @@ import copy
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import Any, Protocol
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 import pytorch_lightning as pl
@@ -13,36 +14,37 @@ from torch import Tensor, nn
 
 from aspectum.errors import AspectumError
 from aspectum.models.base import Epoch
-from aspectum.models.neural.base import TrainingSettings
 from aspectum.models.neural.batches import scoring_rows, training_rows
+from aspectum.models.neural.inputs import Inputs, TrainingSettings
 
 _AVERAGE_EVERY = 4  # steps
+_WARM_UP = 0.1  # of all steps, when fine-tuning
 
 Step = tuple[tuple[Any, ...], Any, float]  # the network's inputs, the targets, the loss's factor
 
 
-class Inputs(Protocol):
-    """The training examples and then the dev examples, in the form that a network takes."""
-
-    lengths: np.ndarray  # examples of like length share a batch
-    targets: np.ndarray
-    train_size: int
-    class_weights: np.ndarray | None
-
-    def arrays(self, rows: np.ndarray) -> tuple[np.ndarray, ...]: ...
-
-
 class Classifier(pl.LightningModule):
-    """Keeps a running mean of the weights, and the mean that had the lowest dev loss.
+    """Keeps a running mean of the weights, and the mean that did best on dev.
+
+    A network trained from scratch keeps its learning rate and is judged by the dev loss. One
+    that is fine-tuned warms up, slows to a stop, and is judged by dev accuracy: its loss rises
+    from overconfidence, which calibration undoes, long before its answers get worse.
 
     All its progress is in its state dict, which is what a resumed run reads and what
     distributed training hands back.
     """
 
     def __init__(
-        self, network: nn.Module, inputs: Inputs, settings: TrainingSettings, seed: int
+        self,
+        network: nn.Module,
+        inputs: Inputs,
+        settings: TrainingSettings,
+        seed: int,
+        *,
+        fine_tuning: bool = False,
     ) -> None:
         super().__init__()
+        self.fine_tuning = fine_tuning
         self.inputs, self.settings, self.seed = inputs, settings, seed
         self.network = network
         self.averaged, self.best = _frozen_copy(network), _frozen_copy(network)
@@ -67,15 +69,23 @@ class Classifier(pl.LightningModule):
 
     @property
     def best_epoch(self) -> int:
-        return int(min(self.history, key=lambda epoch: epoch["dev_loss"])["epoch"])
+        if self.fine_tuning:
+            return int(max(self.history, key=itemgetter("dev_accuracy", "epoch"))["epoch"])
+        return int(min(self.history, key=itemgetter("dev_loss"))["epoch"])
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        settings, shares = self.settings, getattr(self.network, "learning_rates", {})
-        by_share = defaultdict(list)
+        """A module's `learning_rates` gives some of its parts a share of the usual rate."""
+        settings, by_share = self.settings, defaultdict(list)
+        shares = {
+            f"{path}.{part}.".lstrip("."): share
+            for path, module in self.network.named_modules()
+            for part, share in getattr(module, "learning_rates", {}).items()
+        }
         for name, parameter in self.network.named_parameters():
-            by_share[shares.get(name.rpartition(".")[2], 1.0)].append(parameter)
+            found = (share for part, share in shares.items() if f"{name}.".startswith(part))
+            by_share[next(found, 1.0)].append(parameter)
         groups = [
-            {"params": parameters, "lr": settings.learning_rate * share}
+            {"params": parameters, "lr": settings.learning_rate * share, "share": share}
             for share, parameters in by_share.items()
         ]
         optimizer = torch.optim.AdamW if settings.optimizer == "adam" else torch.optim.SGD
@@ -89,6 +99,7 @@ class Classifier(pl.LightningModule):
         random = np.random.default_rng([self.seed, self.current_epoch])
         rank, processes = self.global_rank, self.trainer.world_size
         torch.manual_seed(int(random.integers(2**62)) + rank)
+        self.inputs.renew(random)
         lengths = self.inputs.lengths[: self.inputs.train_size]
         for rows in training_rows(lengths, self.settings.batch_size, random):
             # Processes split each batch. One left without a row still has to take the step.
@@ -108,7 +119,7 @@ class Classifier(pl.LightningModule):
         return (self._step(rows, 1.0) for rows in self._dev_rows())
 
     def _step(self, rows: np.ndarray, factor: float) -> Step:
-        return self.inputs.arrays(rows), self.inputs.targets[rows], factor
+        return *self.inputs.batch(rows), factor
 
     def transfer_batch_to_device(
         self, batch: Step, device: torch.device, dataloader_idx: int
@@ -120,13 +131,22 @@ class Classifier(pl.LightningModule):
     def on_train_epoch_start(self) -> None:
         self._train_loss = torch.zeros((), device=self.device)
         self._dev_totals = np.zeros(3)  # loss, right answers, examples
-        self._pairs = list(zip(self.averaged.parameters(), self.network.parameters(), strict=True))
+        pairs = zip(self.averaged.parameters(), self.network.parameters(), strict=True)
+        self._pairs = [(mean, current) for mean, current in pairs if current.requires_grad]
 
     def training_step(self, batch: Step, batch_idx: int) -> Tensor:
         tensors, targets, factor = batch
+        if self.fine_tuning:
+            self._set_rate(self.current_epoch * self.steps + batch_idx)
         loss = self.loss(self.network(*tensors), targets) * factor
         self._train_loss.add_(loss.detach())
         return loss
+
+    def _set_rate(self, step: int) -> None:
+        done = (step + 0.5) / (self.steps * self.settings.epochs)
+        rate = self.settings.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+        for group in self.trainer.optimizers[0].param_groups:
+            group["lr"] = rate * group["share"]
 
     def on_train_batch_end(self, outputs: Any, batch: Step, batch_idx: int) -> None:
         if (self.steps - 1 - batch_idx) % _AVERAGE_EVERY:  # counted so that the last step is in
@@ -165,6 +185,7 @@ class Classifier(pl.LightningModule):
 
 def _frozen_copy(network: nn.Module) -> nn.Module:
     shared = {id(buffer): buffer for buffer in network.buffers()}  # fixed word vectors
+    shared |= {id(each): each for each in network.parameters() if not each.requires_grad}
     return copy.deepcopy(network, shared).requires_grad_(False)
 
 

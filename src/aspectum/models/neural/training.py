@@ -18,10 +18,11 @@ from threadpoolctl import ThreadpoolController
 from torch import nn
 from tqdm import tqdm
 
+from aspectum.cores import cores
 from aspectum.errors import AspectumError
 from aspectum.models.base import FitLog, FitOptions, TrainerSettings
-from aspectum.models.neural.base import TrainingSettings
-from aspectum.models.neural.module import Classifier, Inputs
+from aspectum.models.neural.inputs import Inputs, TrainingSettings
+from aspectum.models.neural.module import Classifier
 
 log = logging.getLogger(__name__)
 
@@ -31,16 +32,22 @@ _thread_pools = ThreadpoolController()
 
 
 def train_network(
-    build: Callable[[], nn.Module], inputs: Inputs, settings: TrainingSettings, options: FitOptions
+    build: Callable[[], nn.Module],
+    inputs: Inputs,
+    settings: TrainingSettings,
+    options: FitOptions,
+    *,
+    fine_tuning: bool = False,
 ) -> tuple[dict[str, np.ndarray], FitLog]:
     """Train a new network. Returns the weights that did best on dev, and each epoch's figures."""
     _check_devices(options.trainer)
     started = time.perf_counter()
     torch.manual_seed(options.seed)
-    module = Classifier(build(), inputs, settings, options.seed)
+    module = Classifier(build(), inputs, settings, options.seed, fine_tuning=fine_tuning)
     distributed = options.trainer.devices > 1
     resume_file = options.resume_file
-    with _quiet_and_single_threaded():
+    # A small network's step is too small to share, and one thread gives the same sums anywhere.
+    with _quiet(threads=cores() if fine_tuning else 1):
         trainer = pl.Trainer(
             accelerator=options.trainer.accelerator,
             devices=options.trainer.devices,
@@ -49,6 +56,8 @@ def train_network(
             strategy=_QuietDDP(start_method="spawn") if distributed else "auto",
             plugins=[LightningEnvironment()],  # a SLURM job is one run, not one rank of a run
             max_epochs=settings.epochs,
+            # Lightning cannot clip for a fused optimiser in mixed precision.
+            gradient_clip_val=1 if fine_tuning and options.trainer.precision == "32-true" else None,
             callbacks=[_EpochEnd(replace(options, on_epoch=None) if distributed else options)],
             logger=False,
             enable_checkpointing=False,
@@ -89,26 +98,25 @@ def _check_devices(settings: TrainerSettings) -> None:
 
 
 @contextmanager
-def _quiet_and_single_threaded() -> Iterator[None]:
-    """A step is too small to share among threads, and one thread gives the same sums anywhere."""
+def _quiet(threads: int) -> Iterator[None]:
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
     try:
-        with warnings.catch_warnings(), _thread_pools.limit(limits=1):
+        with warnings.catch_warnings(), _thread_pools.limit(limits=threads):
             warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
             warnings.filterwarnings("ignore", category=RuntimeWarning)  # divergence has its error
             yield
     finally:
-        torch.set_num_threads(threads)
+        torch.set_num_threads(before)
 
 
 class _QuietDDP(DDPStrategy):
     def __setstate__(self, state: dict[str, object]) -> None:
         """Unpickling is the first thing that a spawned process does; this lasts for its life."""
         self.__dict__.update(state)
-        self._quiet = _quiet_and_single_threaded()
+        self._quiet = _quiet(threads=1)
         self._quiet.__enter__()
 
 

@@ -61,7 +61,7 @@ class Pipeline(Model):
         log = self.classifier.log
         return FitLog(log.history, log.seconds, log.details | details)
 
-    def predict_proba(self, examples: Sequence[Example]) -> np.ndarray:
+    def _probabilities(self, examples: Sequence[Example]) -> np.ndarray:
         chunks = (examples[i : i + _SCORING_CHUNK] for i in range(0, len(examples), _SCORING_CHUNK))
         features = (self.features.transform(self.normaliser.corpus(chunk)) for chunk in chunks)
         return np.concatenate([self.classifier.probabilities(each) for each in features])

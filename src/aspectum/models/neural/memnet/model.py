@@ -62,7 +62,8 @@ class MemNet(WordModel):
         ]
         offsets = [(token.start, token.end) for token in tokens]
         attention = np.stack(trace.attention)[:, : len(offsets), 0]  # (K, T)
-        prediction = Prediction.of(example, self.labels, softmax(trace.logits[0]).tolist())
+        probabilities = self.calibrated(softmax(trace.logits))[0].tolist()
+        prediction = Prediction.of(example, self.labels, probabilities)
         return Explanation(example.text, prediction, offsets, attention)
 
     def _tracer(self, table: np.ndarray) -> Callable[[Batch], Trace]:

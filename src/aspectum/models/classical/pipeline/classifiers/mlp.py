@@ -10,7 +10,7 @@ from scipy import sparse
 from aspectum.errors import AspectumError
 from aspectum.models.classical.pipeline.classifiers.base import Classifier, Problem
 from aspectum.models.classical.pipeline.parts import Matrix, dense
-from aspectum.models.neural.base import TrainingSettings
+from aspectum.models.neural.inputs import Arrays, Inputs, TrainingSettings
 
 if TYPE_CHECKING:
     from torch import nn
@@ -19,7 +19,7 @@ _MAX_WEIGHTS = 50_000_000
 
 
 @dataclass
-class _Inputs:
+class _Inputs(Inputs):
     features: Matrix
     targets: np.ndarray
     train_size: int
@@ -28,8 +28,8 @@ class _Inputs:
     def __post_init__(self) -> None:
         self.lengths = np.full(len(self.targets), 32)  # any constant: rows do not differ in size
 
-    def arrays(self, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-        return (dense(self.features[rows]),)
+    def batch(self, rows: np.ndarray) -> tuple[Arrays, np.ndarray]:
+        return (dense(self.features[rows]),), self.targets[rows]
 
 
 class Mlp(Classifier):

@@ -1,0 +1,20 @@
+# @package _global_
+defaults:
+  - /shared/recurrent
+  - _self_
+
+hops: 3
+patience: null
+
+model:
+  name: memnet_plus
+  kind: memnet_plus
+  residual: true
+  averaging: 3.0
+  attention:
+    positions: true
+    barriers: true
+  augment:
+    join: 0.5
+    swap: 0.3
+    reverse: 0.3

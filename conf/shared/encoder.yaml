@@ -1,0 +1,14 @@
+# @package _global_
+epochs: 4
+patience: null
+batch_size: 12  # sentences, each with all its aspects
+
+model:
+  encoder: FacebookAI/roberta-base  # any Hugging Face encoder, or its folder
+  encoder_rate: 4.0e-5
+  frozen_layers: 2
+  max_tokens: 256
+  optimizer: adam
+  learning_rate: 0.0005
+  weight_decay: 0.01
+  averaging: 0

@@ -1,0 +1,81 @@
+"""Training data from other sources, without any sentence that a model is evaluated on."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from aspectum.data.example import Example, words_key
+from aspectum.data.labelled import read_labelled
+from aspectum.data.named import NAMES, PUBLISHED, named_files
+from aspectum.data.readers import open_table
+from aspectum.data.rows import RowError, RowParser
+from aspectum.data.table import ReadOptions
+from aspectum.errors import AspectumError
+from aspectum.limits import MAX_LABELLED_ROWS
+from aspectum.text.sentences import sentence_spans, without_markup
+
+REMOVED = "examples left out because their sentence is evaluated on"
+
+
+def source_path(source: str) -> Path:
+    """The training file of a named set, or a path."""
+    return (
+        named_files(source, ("train",))["train"] if source in NAMES else Path(source).expanduser()
+    )
+
+
+def evaluated_texts(held: Iterable[Example], *, published: bool) -> set[str]:
+    """Keys of the run's own dev and test texts, and if asked those of every published set."""
+    keys = {words_key(example.text) for example in held}
+    if published:
+        for name in PUBLISHED:
+            for path in named_files(name, ("dev", "test")).values():
+                keys |= _published_keys(path)
+    return keys
+
+
+@cache
+def _published_keys(path: Path) -> set[str]:
+    return {words_key(text) for text in read_labelled(path, ReadOptions(), aspects=True).texts}
+
+
+def read_extra(
+    path: Path, options: ReadOptions, evaluated: set[str], labels: Sequence[str], *, aspects: bool
+) -> tuple[list[Example], Counter[str]]:
+    read = read_labelled(path, options, aspects=aspects, labels=labels)
+    return _without(evaluated, read.examples, read.counts)
+
+
+def read_unlabelled(
+    path: Path, options: ReadOptions, evaluated: set[str]
+) -> tuple[list[Example], Counter[str]]:
+    """The file's aspects if it marks any, and else its sentences. Labels are not read."""
+    examples = []
+    with open_table(path, options) as table:
+        parser = RowParser(table, options, aspects=table.column("aspect", options) is not None)
+        for _, cells in table.rows:
+            try:
+                example = parser.parse(cells)
+            except RowError:
+                parser.counts["unreadable rows left out"] += 1
+                continue
+            if example.spans:
+                examples.append(example)
+            else:
+                text = without_markup(example.text)
+                examples += [Example(text[start:end]) for start, end in sentence_spans(text)]
+            if len(examples) > MAX_LABELLED_ROWS:
+                raise AspectumError(f"{path} has more than {MAX_LABELLED_ROWS:,} sentences.")
+    return _without(evaluated, examples, parser.counts)
+
+
+def without_texts_of(held: Sequence[Example], examples: list[Example]) -> list[Example]:
+    return examples and _without(evaluated_texts(held, published=False), examples, Counter())[0]
+
+
+def _without(
+    evaluated: set[str], examples: list[Example], counts: Counter[str]
+) -> tuple[list[Example], Counter[str]]:
+    kept = [example for example in examples if words_key(example.text) not in evaluated]
+    return kept, counts + Counter({REMOVED: len(examples) - len(kept)})

@@ -1,0 +1,44 @@
+"""The JSON of the Aspect Robustness Test Set (Xing et al. 2020): one object for each example."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from aspectum.data.spans import nearest_aspect
+from aspectum.data.table import ReadOptions, Table
+from aspectum.errors import AspectumError
+
+
+class _Entry(msgspec.Struct):
+    sentence: str
+    term: str
+    polarity: str
+    start: int = msgspec.field(name="from")
+    end: int = msgspec.field(name="to")
+
+
+def recognises(head: list[str]) -> bool:
+    opening = "".join(head)[:400].replace(" ", "")
+    return opening.startswith('{"') and opening.partition(":")[2].startswith('{"')
+
+
+def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
+    try:
+        entries = msgspec.json.decode("".join(lines), type=dict[str, _Entry])
+    except msgspec.DecodeError as error:
+        raise AspectumError(
+            f"{path} is not laid out as ARTS is, or is cut off: {error}."
+        ) from error
+    rows = (
+        [key, each.sentence, _term(each), str(each.start), str(each.end), each.polarity]
+        for key, each in entries.items()
+    )
+    header = ["id", "text", "aspect", "start", "end", "label"]
+    return Table(path, header, enumerate(rows, 1), "example")
+
+
+def _term(entry: _Entry) -> str:
+    """A few variants respell their term. The offsets still say where it stands."""
+    found = entry.term.strip() and nearest_aspect(entry.sentence, entry.term, entry.start)
+    return entry.term if found else entry.sentence[entry.start : entry.end]
