@@ -2,6 +2,7 @@ defaults:
   - _self_
   - vectors: glove.840B.300d
   - model: memnet
+  - tagger: null
   - data: sample
   - trainer: auto
   - logger: none
@@ -17,6 +18,7 @@ seed: 0
 folds: null  # k also cross-validates on the training data
 run_dir: null  # a new folder under outputs/
 checkpoint: null  # a new folder under checkpoints/
+reuse: null  # with a tagger: a saved model to give it to, so that only the tagger is trained
 overwrite: false
 plots: null  # drawn for a single run, not for the jobs of a sweep
 

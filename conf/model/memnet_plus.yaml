@@ -11,6 +11,9 @@ model:
   kind: memnet_plus
   residual: true
   averaging: 3.0
+  extra_ratio: 1.5
+  teacher: null
+  taught_variants: 1
   attention:
     positions: true
     barriers: true

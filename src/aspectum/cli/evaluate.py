@@ -11,11 +11,19 @@ from aspectum.cli.reading import read_options, refuse_to_replace
 from aspectum.data.dataset import named_test_set
 from aspectum.data.labelled import read_labelled
 from aspectum.data.named import NAMES
+from aspectum.data.terms import marked_texts
 from aspectum.errors import AspectumError
+from aspectum.evaluation.extraction import evaluate_extraction
 from aspectum.evaluation.harness import evaluate
 from aspectum.evaluation.robustness import has_variants, robustness
 from aspectum.files import write_json
-from aspectum.reports.terminal import classes_table, counts_line, robustness_table, scores_table
+from aspectum.reports.terminal import (
+    classes_table,
+    counts_line,
+    extraction_table,
+    robustness_table,
+    scores_table,
+)
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +44,11 @@ def run(options: Namespace) -> int:
     if has_variants(data.ids):
         figures["arts"] = robustness(data.ids, result.right)
         tables.append(robustness_table(figures["arts"]))
+    if model.tagger:
+        figures["extraction"] = evaluate_extraction(
+            model, marked_texts(data.examples + data.unjudged)
+        )
+        tables.append(extraction_table({path.name: figures["extraction"]}))
     if options.json:
         write_json(options.json, figures)
     if data.counts:

@@ -9,11 +9,26 @@ from hydra.errors import OverrideParseException
 from aspectum.errors import AspectumError
 from aspectum.files import digest
 
-GROUPS = ("model", "data", "vectors", "trainer", "logger", "experiment")
+GROUPS = ("model", "tagger", "data", "vectors", "trainer", "logger", "experiment")
 PARTS = ("normaliser", "features", "classifier", "search")  # of the classical models
 
 _LIST = re.compile(r"[\w.]+(,[\w.]+)+")
-_PATHS = ("run_dir", "checkpoint", "data.train", "data.dev", "data.test", "vectors.path")
+_PATHS: tuple[str, ...] = (
+    "run_dir",
+    "checkpoint",
+    "data.train",
+    "data.dev",
+    "data.test",
+    "vectors.path",
+)
+_PATHS += (
+    "data.extra",
+    "data.unlabelled",
+    "model.teacher",
+    "model.encoder",
+    "tagger.encoder",
+    "reuse",
+)
 _NOT_IN_SWEEP_NAME = ("hydra", "logger.", "checkpoint", "overwrite", "plots")
 
 
@@ -78,10 +93,15 @@ def _with_literal_path(override: str) -> str:
     """Quote a file or column name: Hydra's grammar has no room for accents or brackets."""
     key, _, value = override.partition("=")
     is_name = key in _PATHS or key.startswith("data.columns.")
-    if not is_name or value in ("", "null") or value[0] in "'\"" or "${" in value:
+    if (
+        not is_name
+        or value in ("", "null")
+        or (value[0] in "'\"[" and not Path(value).exists())
+        or "${" in value
+    ):
         return override
     whole = key in ("run_dir", "checkpoint") or Path(value).exists()  # else commas mean a sweep
-    return f"{key}={','.join(map(_quoted, [value] if whole else value.split(',')))}"
+    return f"{key}={','.join(p if p == 'null' else _quoted(p) for p in ([value] if whole else value.split(',')))}"
 
 
 def _quoted(text: str) -> str:

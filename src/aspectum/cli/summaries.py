@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aspectum.experiment.sweep import Outcome
-from aspectum.reports.terminal import counts_line, percent, robustness_table, scores_table, table
+from aspectum.reports.terminal import (
+    counts_line,
+    extraction_table,
+    percent,
+    robustness_table,
+    scores_table,
+    table,
+)
 from aspectum.settings import setting_text
 from aspectum.tracking.record import Run
 
@@ -36,6 +43,8 @@ def print_run(run: Run) -> None:
     print(f"\n{scores_table(splits)}\n")
     if metrics.arts:
         print(f"{robustness_table(metrics.arts)}\n")
+    if metrics.extraction:
+        print(f"{extraction_table(metrics.extraction)}\n")
     print(f"Run:   {run.folder}\nModel: {_nearby(Path(record.checkpoint))}")
     if record.data.name == "sample":
         script = sys.argv[0].endswith("train.py")

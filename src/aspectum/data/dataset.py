@@ -16,6 +16,7 @@ from aspectum.data.named import NAMES, PUBLISHED, named_files
 from aspectum.data.readers.folders import corpus_splits, review_files
 from aspectum.data.splits import hold_out
 from aspectum.data.table import ReadOptions
+from aspectum.data.terms import Marked, marked_texts
 from aspectum.errors import AspectumError
 from aspectum.files import digest, sha256
 
@@ -52,13 +53,16 @@ class Dataset:
     files: dict[str, dict[str, str]]  # path and SHA-256 for each split that has a file
     counts: dict[str, dict[str, int]]  # for each split, rows left out, repaired or overlapping
     fingerprint: str  # of the examples in each split, whatever files they came from
-    unjudged: dict[str, list[Example]] = field(default_factory=dict)  # by file, as `Labelled` has
+    unjudged: dict[str, list[Example]] = field(default_factory=dict)  # by split, as in `Labelled`
     extra: list[Example] = field(default_factory=list)
     unlabelled: list[Example] = field(default_factory=list)
 
     @property
     def has_aspects(self) -> bool:
         return bool(self.train[0].spans)
+
+    def marked(self, split: str) -> list[Marked]:
+        return marked_texts([*getattr(self, split), *self.unjudged[split]])
 
 
 _latest: dict[str, Dataset] = {}  # shared by the jobs of a sweep
@@ -91,7 +95,9 @@ def named_test_set(
     if "test" in paths:
         return read_labelled(paths["test"], options, aspects=aspects, labels=labels)
     whole = read_labelled(paths["train"], options, aspects=aspects, labels=labels)
-    return Labelled(hold_out(whole.examples, *_SAMPLE_TEST)[1], Counter())
+    splits = dict(zip(("train", "test"), hold_out(whole.examples, *_SAMPLE_TEST), strict=True))
+    unjudged = _split_unjudged({"train": whole}, splits, DataSettings(name=name))
+    return Labelled(splits["test"], Counter(), unjudged=unjudged["test"])
 
 
 def _paths(settings: DataSettings) -> dict[str, Path]:
@@ -124,9 +130,8 @@ def _build(
             f"Every example in {paths['train']} is '{labels[0]}'. Training needs a second label."
         )
     splits = {}
-    own_test = (settings.test_share, settings.split_seed)
     for split, share, seed in (
-        ("test", *(own_test if settings.name == "files" else _SAMPLE_TEST)),
+        ("test", *_test_split(settings)),
         ("dev", settings.dev_share, settings.split_seed),
     ):
         if split in paths:
@@ -147,11 +152,39 @@ def _build(
         shared = {text_key(example.text) for example in splits[split]} & seen
         counts[split] = counts[split] + Counter({"texts also in the training set": len(shared)})
     fingerprint = digest([train, splits["dev"], splits["test"]])
-    unjudged = {split: labelled.unjudged for split, labelled in read.items()}
+    unjudged = _split_unjudged(read, {"train": train, **splits}, settings)
     data = Dataset(train, splits["dev"], splits["test"], files, {}, fingerprint, unjudged)
     counts |= _add_other_sources(data, settings, paths, labels)
     data.counts.update({split: dict(counted) for split, counted in counts.items() if counted})
     return data
+
+
+def _split_unjudged(
+    read: dict[str, Labelled], splits: dict[str, list[Example]], settings: DataSettings
+) -> dict[str, list[Example]]:
+    """One in the training file follows its text's other aspects, or else a hash of the text."""
+    unjudged = {split: [*read[split].unjudged] if split in read else [] for split in splits}
+    if pending := unjudged["train"]:
+        cut = {split: examples for split, examples in splits.items() if split not in read}
+        known = {text_key(e.text): split for split in ("train", *cut) for e in splits[split]}
+        test_share, test_seed = _test_split(settings) if "test" in cut else (0, 0)
+        dev_share = settings.dev_share * ("dev" in cut)
+        unjudged["train"] = []
+        for example in pending:
+            key = text_key(example.text)
+            in_test = _hashed(key, "test", test_seed) < test_share
+            in_dev = _hashed(key, "dev", settings.split_seed) < dev_share
+            drawn = "test" if in_test else "dev" if in_dev else "train"
+            unjudged[known.get(key, drawn)].append(example)
+    return unjudged
+
+
+def _hashed(*values: object) -> float:
+    return int(digest(values), 16) / 2**64
+
+
+def _test_split(settings: DataSettings) -> tuple[float, int]:
+    return (settings.test_share, settings.split_seed) if settings.name == "files" else _SAMPLE_TEST
 
 
 def _add_other_sources(
@@ -161,7 +194,7 @@ def _add_other_sources(
     if not given:
         return {}
     published = bool({settings.name, *(source for _, source in given)} & PUBLISHED.keys())
-    held = [*data.dev, *data.test, *data.unjudged.get("dev", ()), *data.unjudged.get("test", ())]
+    held = [*data.dev, *data.test, *data.unjudged["dev"], *data.unjudged["test"]]
     evaluated, counts = evaluated_texts(held, published=published), {}
     for role, source in given:
         name, options = f"{role} {source}", ReadOptions() if source in NAMES else settings

@@ -41,6 +41,17 @@ def nearest_aspect(text: str, aspect: str, start: int) -> Span | None:
     return min(spans, key=lambda span: abs(span[0] - start), default=None)
 
 
+def whole_words(text: str, start: int, end: int) -> Span:
+    """The span without white space at its ends, and widened so that it cuts no word."""
+    inner = text[start:end]
+    start, end = end - len(inner.lstrip()), start + len(inner.rstrip())
+    while start > 0 and _joins(text[start - 1 : start + 1]):
+        start -= 1
+    while end > 0 and _joins(text[end - 1 : end + 1]):
+        end += 1
+    return start, end
+
+
 @lru_cache(maxsize=65_536)
 def _joins(pair: str) -> bool:
     """Whether two neighbouring characters belong to one word."""

@@ -8,6 +8,7 @@ import msgspec
 from aspectum.data.dataset import DataSettings, Seed
 from aspectum.errors import AspectumError
 from aspectum.models.base import Model, TrainerSettings
+from aspectum.models.neural.sequence.settings import TaggerSettings
 from aspectum.models.store import model_class
 from aspectum.settings import Settings, flatten, parse_settings
 from aspectum.tracking.wandb_run import LoggerSettings
@@ -27,6 +28,12 @@ class RunSettings(Settings, frozen=True):
     vectors: VectorSource
     trainer: TrainerSettings
     logger: LoggerSettings
+    tagger: TaggerSettings | None = None  # finds the aspects that the model then judges
+    reuse: str | None = None  # a saved model, to give the tagger to in place of a new one
+
+    def __post_init__(self) -> None:
+        if self.reuse and (self.folds or not self.tagger):
+            raise ValueError("reuse= adds a tagger to a saved model, so it needs one, and no folds")
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import platform
 import shutil
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -14,6 +15,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
 from filelock import FileLock
 
 import aspectum
@@ -23,6 +25,7 @@ from aspectum.data.extra import without_texts_of
 from aspectum.data.named import PUBLISHED
 from aspectum.data.table import ReadOptions
 from aspectum.errors import AspectumError
+from aspectum.evaluation.extraction import evaluate_extraction
 from aspectum.evaluation.harness import Evaluation, cross_validate, evaluate
 from aspectum.evaluation.robustness import Robustness, robustness
 from aspectum.experiment.folders import (
@@ -34,8 +37,9 @@ from aspectum.experiment.folders import (
 )
 from aspectum.experiment.job import Job
 from aspectum.files import cache_folder, digest, draft_folder, publish
-from aspectum.models.base import FitOptions, Model
-from aspectum.models.store import save_model
+from aspectum.models.base import FitLog, FitOptions, Model
+from aspectum.models.neural.sequence.settings import TaggerSettings, WordTagger
+from aspectum.models.store import load_model, model_digest, save_model
 from aspectum.reports.predictions import write_evaluation
 from aspectum.reports.search import search_table
 from aspectum.settings import flatten
@@ -99,12 +103,15 @@ class _Runner:
     def __init__(self, job: Job, sweep: Path | None) -> None:
         self.job, self.alone = job, sweep is None
         self.started, self.seconds = time.perf_counter(), dict[str, float]()
-        kind, source = job.model_class, job.run.vectors
+        kind, source, tagger = job.model_class, job.run.vectors, job.run.tagger
         with self._timed("data"):
-            self.data = load_dataset(job.run.data, aspects=kind.needs_aspects or None)
+            self.data = load_dataset(
+                job.run.data, aspects=kind.needs_aspects or bool(tagger) or None
+            )
         with self._timed("vectors"):
             self.vectors = None
-            if kind.uses_vectors(job.model_settings, aspects=self.data.has_aspects):
+            wanted = kind.uses_vectors(job.model_settings, aspects=self.data.has_aspects)
+            if wanted or isinstance(tagger, WordTagger):
                 self.vectors = open_vectors(source, job.config.get("embedding_dim"))
             elif source.path and self.alone:
                 log.info("model=%s uses no pretrained vectors, so none are read.", job.model_name)
@@ -116,6 +123,11 @@ class _Runner:
             "version": aspectum.__version__,
         }
         self.settings |= kind.dependencies(job.model_settings)
+        if tagger:
+            self.settings |= flatten(msgspec.to_builtins(tagger), "tagger.")
+            self.settings["tagger.data.fingerprint"] = digest(self.data.unjudged)
+        if job.run.reuse:
+            self.settings["reuse.fingerprint"] = model_digest(Path(job.run.reuse).expanduser())
         for role in ("extra", "unlabelled"):
             if names := sources(job.run.data, role):
                 self.settings[f"data.{role}"] = "+".join(Path(name).name for name in names)
@@ -134,6 +146,27 @@ class _Runner:
         model = self.job.model_class(self.job.model_settings, self.vectors)
         model.vector_source = self.job.run.vectors.absolute()
         return model
+
+    def _reused_model(self, folder: str) -> Model:
+        model = load_model(Path(folder).expanduser())
+        if type(model) is not self.job.model_class or model.settings != self.job.model_settings:
+            raise AspectumError(
+                f"reuse={folder} was trained with another model= or other settings."
+            )
+        if model.label_counts != Counter(each.label for each in self.data.train):
+            raise AspectumError(f"reuse={folder} was trained on other data.")
+        if model.vectors is None:
+            model.vectors, model.vector_source = self.vectors, self.job.run.vectors.absolute()
+        return model
+
+    def _add_tagger(
+        self, model: Model, settings: TaggerSettings, options: FitOptions
+    ) -> dict[str, Any]:
+        from aspectum.models.neural.sequence.tagging import Tagger  # loads torch
+
+        model.tagger = tagger = Tagger(settings, model.vectors)
+        log = tagger.fit(self.data.marked("train"), self.data.marked("dev"), options)
+        return log.details | {"history": log.history}
 
     def run(self, folders: Folders, workspace: Path, tracker: Tracker) -> tuple[Run, Evaluation]:
         run, data = self.job.run, self.data
@@ -164,18 +197,24 @@ class _Runner:
                     fit_fold, examples, run.folds, run.data.dev_share, run.data.split_seed
                 )
         with self._timed("fit"):
-            model = self._new_model()
-            last = workspace / "last.ckpt"
-            fit = model.fit(
-                data.train,
-                data.dev,
-                replace(options, resume_file=last, on_epoch=tracker.log_epochs),
+            last = replace(
+                options, resume_file=workspace / "last.ckpt", on_epoch=tracker.log_epochs
             )
+            model = self._reused_model(run.reuse) if run.reuse else self._new_model()
+            fit = FitLog() if run.reuse else model.fit(data.train, data.dev, last)
+        extraction = None
+        if run.tagger:
+            with self._timed("tagger"):
+                tagging = replace(options, resume_file=workspace / "tagger.ckpt")
+                fit.details["tagger"] = self._add_tagger(model, run.tagger, tagging)
+            extraction = {
+                each: evaluate_extraction(model, data.marked(each)) for each in ("dev", "test")
+            }
         with self._timed("evaluation"):
             dev = evaluate(model, data.dev)
             with self._timed("test"):
                 test = evaluate(model, data.test)
-            arts = _arts(model, run.data.name)
+            arts = None if run.reuse else _arts(model, run.data.name)
 
         entry = Record(
             format_version=record.FORMAT_VERSION,
@@ -191,7 +230,9 @@ class _Runner:
             history=fit.history,
             details=fit.details,
         )
-        result = Run(folders.run, entry, Metrics(dev.scores, test.scores, pooled, folds, arts))
+        result = Run(
+            folders.run, entry, Metrics(dev.scores, test.scores, pooled, folds, arts, extraction)
+        )
         self._publish(result, model, test, folders)
         return result, test
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
 
-from aspectum.data.example import Example
+from aspectum.data.example import Example, Span
 from aspectum.data.rows import RowError, locate
 from aspectum.errors import AspectumError
 from aspectum.models.calibration import fit_temperature, tempered
@@ -52,6 +52,14 @@ class FitLog:
     details: dict[str, Any] = field(default_factory=dict)  # JSON values, kept in the run record
 
 
+class TermFinder(Protocol):
+    settings: Any
+
+    def find(self, texts: Sequence[str]) -> list[list[Span]]: ...
+
+    def save(self, folder: Path) -> None: ...
+
+
 class Model(ABC):
     """A subclass is found by its module's name, under which the module exports it as `MODEL`."""
 
@@ -65,6 +73,7 @@ class Model(ABC):
         self.label_counts: dict[str, int] = {}  # in the training set, in the order of `labels`
         self.has_aspects = False  # or it judges whole reviews
         self.temperature = 1.0  # fitted on dev
+        self.tagger: TermFinder | None = None
 
     @classmethod
     def uses_vectors(cls, settings: Any, *, aspects: bool) -> bool:
@@ -73,6 +82,11 @@ class Model(ABC):
     @property
     def labels(self) -> list[str]:
         return list(self.label_counts)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether one batch keeps all cores busy, and a second copy would cost too much memory."""
+        return False
 
     @property
     def majority_label(self) -> str:
@@ -137,6 +151,14 @@ class Model(ABC):
 
     def explain_example(self, example: Example) -> Explanation:
         raise AspectumError("This model has no attention to show; the memnet models have.")
+
+    def find_terms(self, sentences: Sequence[str]) -> list[list[Span]]:
+        if self.tagger is None:
+            raise AspectumError(
+                "This model cannot find aspects by itself. Name your topics (--aspects FILE), "
+                "or train one that can: experiment=analyzer."
+            )
+        return self.tagger.find(sentences)
 
     def word_views(self, train: Sequence[Example]) -> WordViews:
         return WordViews()

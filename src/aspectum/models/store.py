@@ -19,12 +19,14 @@ from aspectum.files import (
     write_json,
 )
 from aspectum.models.base import Model
+from aspectum.models.neural.sequence.settings import TaggerSettings
 from aspectum.settings import Positive, parse_settings
 from aspectum.vectors.cache import VectorSource, cached_vectors, open_vectors
 from aspectum.vectors.table import WordVectors
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
+_TAGGER = "tagger"
 
 
 class _Vectors(msgspec.Struct):
@@ -42,6 +44,7 @@ class _Manifest(msgspec.Struct):
     settings: dict[str, Any]
     vectors: _Vectors | None
     temperature: Positive = 1.0
+    tagger: TaggerSettings | None = None
 
 
 def model_class(kind: str) -> type[Model]:
@@ -66,8 +69,11 @@ def save_model(model: Model, folder: Path) -> None:
         msgspec.to_builtins(model.settings),
         _Vectors(model.vector_source, vectors.dim, vectors.fingerprint) if vectors else None,
         model.temperature,
+        model.tagger.settings if model.tagger else None,
     )
     model.save_state(folder)
+    if model.tagger:
+        model.tagger.save(folder / _TAGGER)
     write_json(folder / MANIFEST, manifest)
 
 
@@ -108,6 +114,11 @@ def load_model(folder: Path) -> Model:
         model.vector_source = manifest.vectors.source
     try:
         model.load_state(folder)
+        if manifest.tagger:
+            from aspectum.models.neural.sequence.tagging import Tagger  # loads torch
+
+            model.tagger = tagger = Tagger(manifest.tagger, model.vectors)
+            tagger.load(folder / _TAGGER)
     except OSError as error:
         raise AspectumError(f"{folder} is incomplete: {describe(error)}") from error
     return model

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from aspectum.evaluation.extraction import Extraction
 from aspectum.evaluation.metrics import Scores
 from aspectum.evaluation.robustness import Robustness
 
@@ -54,6 +55,14 @@ def robustness_table(arts: Robustness) -> str:
         rows.append(
             [name, f"{each.examples:,}", *map(percent, (each.accuracy, each.source_accuracy))]
         )
+    return table(rows)
+
+
+def extraction_table(splits: Mapping[str, Extraction]) -> str:
+    rows = [["", "terms", "precision", "recall", "term F1", "with polarity"]]
+    for name, each in splits.items():
+        figures = (each.terms.precision, each.terms.recall, each.terms.f1, each.pairs.f1)
+        rows.append([name, f"{each.terms.support:,}", *map(percent, figures)])
     return table(rows)
 
 

@@ -8,6 +8,7 @@ import msgspec
 import yaml
 
 from aspectum.errors import AspectumError
+from aspectum.evaluation.extraction import Extraction
 from aspectum.evaluation.metrics import Scores
 from aspectum.evaluation.robustness import Robustness
 from aspectum.files import read_json, read_versioned_json, write_json
@@ -22,6 +23,7 @@ class Metrics(msgspec.Struct, omit_defaults=True):
     cv: Scores | None = None  # over the out-of-fold predictions of all folds
     folds: list[Scores] | None = None
     arts: Robustness | None = None
+    extraction: dict[str, Extraction] | None = None  # on dev and test
 
 
 class DataRecord(msgspec.Struct):

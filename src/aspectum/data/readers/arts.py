@@ -1,5 +1,6 @@
 """The JSON of the Aspect Robustness Test Set (Xing et al. 2020): one object for each example."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,8 +20,9 @@ class _Entry(msgspec.Struct):
 
 
 def recognises(head: list[str]) -> bool:
-    opening = "".join(head)[:400].replace(" ", "")
-    return opening.startswith('{"') and opening.partition(":")[2].startswith('{"')
+    return bool(
+        re.match(r'{\s*"[^"]*"\s*:\s*{\s*"(sentence|term|polarity|id|from|to)"', "".join(head))
+    )
 
 
 def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:

@@ -38,7 +38,7 @@ class WordSettings(TrainingSettings, frozen=True):
     dropout: Rate  # of the numbers in the word vectors
 
 
-def different_words(tokenizer: Tokenizer, examples: Sequence[Example]) -> list[str]:
+def _different_words(tokenizer: Tokenizer, examples: Sequence[Example]) -> list[str]:
     seen: dict[str, int] = {}
     Encoder(tokenizer, lambda word: seen.setdefault(word, UNKNOWN)).examples(examples)
     return list(seen)
@@ -75,7 +75,7 @@ class WordModel(Model):
         from aspectum.models.neural.training import train_network  # loads Lightning
 
         tuned = self.settings.tune_embeddings or self.vectors is None
-        words = different_words(self.settings.text, train) if tuned else []
+        words = _different_words(self.settings.text, train) if tuned else []
         self._use_words(words, self._starting_vectors(words, options.seed))
         # The model's own words have the lowest numbers and all occur, so they head this table.
         table, encoded = self.lexicon.encode([*train, *dev])

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from aspectum.data.example import Example
 from aspectum.models.neural.sequence.passages import Tokens
 
 if TYPE_CHECKING:
@@ -15,11 +14,12 @@ if TYPE_CHECKING:
 class Backbone(ABC):
     fine_tuned: ClassVar[bool]  # a large pretrained network, as opposed to a small new one
     scoring_slots: ClassVar[int]  # tokens in a batch when predicting
+    aspects_per_passage = 8  # on average in a batch; more are scored in turns, to bound memory
     limit: int  # tokens that it reads at a time
 
     @abstractmethod
-    def prepare(self, train: Sequence[Example]) -> None:
-        """Get ready to train on these examples."""
+    def prepare(self, texts: Sequence[str]) -> None:
+        """Get ready to train on these texts."""
 
     @abstractmethod
     def tokenise(self, texts: Sequence[str]) -> Tokens: ...

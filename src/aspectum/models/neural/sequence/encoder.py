@@ -13,7 +13,6 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from aspectum.data.example import Example
 from aspectum.errors import AspectumError
 from aspectum.files import read_json
 from aspectum.models.neural.sequence.backbone import Backbone
@@ -45,9 +44,10 @@ class EncoderBackbone(Backbone):
 
     def __init__(self, settings: EncoderSettings, *, paired: bool = False) -> None:
         self.settings, self.paired = settings, paired
+        self.aspects_per_passage = 1 if paired else 64
         self._name = str(Path(settings.encoder).expanduser())
 
-    def prepare(self, train: Sequence[Example]) -> None:
+    def prepare(self, texts: Sequence[str]) -> None:
         with _opening(f"Cannot open the encoder '{self.settings.encoder}'"):
             config = transformers.AutoConfig.from_pretrained(self._name, trust_remote_code=False)
             wrapper = transformers.AutoTokenizer.from_pretrained(

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -24,21 +24,21 @@ if TYPE_CHECKING:
     from torch import nn
 
 SCORING_CHUNK = 8192  # texts tokenised at a time
-_SCORING_ASPECTS = 1024  # in a batch
 
 
-def new_backbone(settings: Any, vectors: WordVectors | None) -> Backbone:
+def new_backbone(settings: Any, vectors: WordVectors | None, **options: Any) -> Backbone:
     if isinstance(settings, EncoderSettings):
         from aspectum.models.neural.sequence.encoder import EncoderBackbone  # loads transformers
 
-        return EncoderBackbone(settings)
+        return EncoderBackbone(settings, **options)
     from aspectum.models.neural.sequence.words import WordBackbone  # loads torch
 
-    return WordBackbone(settings, vectors)
+    return WordBackbone(settings, vectors, **options)
 
 
 class SequenceModel(Model):
     needs_aspects = True
+    backbone_options: ClassVar[dict[str, Any]] = {}
 
     @classmethod
     def uses_vectors(cls, settings: Any, *, aspects: bool) -> bool:
@@ -46,7 +46,11 @@ class SequenceModel(Model):
 
     @cached_property
     def backbone(self) -> Backbone:
-        return new_backbone(self.settings, self.vectors)
+        return new_backbone(self.settings, self.vectors, **self.backbone_options)
+
+    @property
+    def is_large(self) -> bool:
+        return self.backbone.fine_tuned
 
     @abstractmethod
     def head(self, width: int) -> "nn.Module":
@@ -55,8 +59,10 @@ class SequenceModel(Model):
     def sentences(self, examples: Sequence[Example]) -> list[Sentence]:
         return sentences_of(examples, np.eye(len(self.labels))[self.targets(examples)])
 
-    def lessons(self, train: Sequence[Example], dev: Sequence[Example], _: FitOptions) -> Lessons:
-        self.backbone.prepare(train)
+    def lessons(
+        self, train: Sequence[Example], dev: Sequence[Example], options: FitOptions
+    ) -> Lessons:
+        self.backbone.prepare([each.text for each in train])
         own, held = self.sentences(train), self.sentences(dev)
         augmentation = getattr(self.settings, "augment", Augmentation())
         return Lessons(self.backbone, own, [], held, self.labels, augmentation, 0)
@@ -77,7 +83,9 @@ class SequenceModel(Model):
         for start in range(0, len(examples), SCORING_CHUNK):
             passages = self._passages(examples[start : start + SCORING_CHUNK])
             for rows in scoring_rows(passages.lengths, self.backbone.scoring_slots):
-                for some, batch in passages.batches(rows, _SCORING_ASPECTS):
+                for some, batch in passages.batches(
+                    rows, self.backbone.aspects_per_passage * len(rows)
+                ):
                     logits[start + some] = self.network.logits(batch).numpy()
         return softmax(logits)
 

@@ -89,7 +89,6 @@ class AspectPassages(Passages):
             texts * _APART + windows, return_index=True, return_inverse=True
         )
         super().__init__(tokens, (begins + windows)[heads], lengths[heads].clip(max=limit))
-        self.texts = texts[heads]
 
         ranges = np.stack([first, last], 1) - self.first[self.of_example].repeat(counts)[:, None]
         # An aspect that the text options left no token of takes its neighbour's place.
@@ -102,7 +101,8 @@ class AspectPassages(Passages):
 
     def examples(self, rows: np.ndarray) -> np.ndarray:
         """The examples in these passages."""
-        return self._examples.values[_ranges_of(self._examples.bounds, rows)]
+        order, bounds = self._examples
+        return order[ranges_of(bounds[rows], bounds[rows + 1] - bounds[rows])]
 
     def batches(self, rows: np.ndarray, size: int) -> Iterator[tuple[np.ndarray, Batch]]:
         """These passages' examples and their batch, at most `size` of them at a time."""
@@ -115,7 +115,7 @@ class AspectPassages(Passages):
         batch = self.batch(rows)
         steps = np.arange(batch.words.shape[1])
         counts = self._mentions[examples + 1] - self._mentions[examples]
-        first, last = self._ranges[_ranges_of(self._mentions, examples)].T[..., None]
+        first, last = self._ranges[ranges_of(self._mentions[examples], counts)].T[..., None]
         inside = np.logical_or.reduceat((steps >= first) & (steps < last), bounds_of(counts)[:-1])
         inside &= steps < batch.lengths[passage, None]  # (B, T)
         after = steps - np.maximum.accumulate(np.where(inside, steps, -_APART), 1)
@@ -123,7 +123,19 @@ class AspectPassages(Passages):
         return batch._replace(passage=passage, offset=np.where(after <= before, after, -before))
 
 
-def _ranges_of(bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The numbers bounds[row]:bounds[row + 1], for one row after another."""
-    counts = bounds[rows + 1] - bounds[rows]
-    return np.arange(counts.sum()) + (bounds[rows] - bounds_of(counts)[:-1]).repeat(counts)
+class TextPassages(Passages):
+    """Windows that cover every text. Each token belongs to the one in which it is most central."""
+
+    def __init__(self, tokens: Tokens, limit: int) -> None:
+        bounds = tokens.located.bounds
+        texts = np.arange(len(bounds) - 1).repeat(np.diff(bounds))
+        begins, lengths = bounds[texts], np.diff(bounds)[texts]
+        first = begins + window_starts(np.arange(len(texts)) - begins, lengths, limit)
+        _, heads, self.of_token = np.unique(first, return_index=True, return_inverse=True)
+        super().__init__(tokens, first[heads], lengths[heads].clip(max=limit))
+        self.texts = texts[heads]
+
+
+def ranges_of(first: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """`counts` numbers from each of `first` on, one run after another."""
+    return np.arange(counts.sum()) + (first - bounds_of(counts)[:-1]).repeat(counts)

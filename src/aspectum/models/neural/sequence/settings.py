@@ -39,3 +39,14 @@ class Augmentation(Settings, frozen=True):
     join: Share = 0
     swap: Share = 0
     reverse: Share = 0
+
+
+class WordTagger(RecurrentSettings, frozen=True, tag_field="kind", tag="words"):
+    pass
+
+
+class EncoderTagger(EncoderSettings, frozen=True, tag_field="kind", tag="encoder"):
+    pass
+
+
+TaggerSettings = WordTagger | EncoderTagger

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from aspectum.data.example import Example
 from aspectum.files import read_json, write_json
-from aspectum.models.neural.base import LEARNED_DIM, LEARNED_RATE, different_words
+from aspectum.models.neural.base import LEARNED_DIM, LEARNED_RATE
 from aspectum.models.neural.sequence.backbone import Backbone
 from aspectum.models.neural.sequence.passages import Batch, Tokens
 from aspectum.models.neural.sequence.settings import RecurrentSettings
 from aspectum.models.neural.sequence.weights import load_weights, save_weights
+from aspectum.text.encoding import UNKNOWN, Encoder
 from aspectum.vectors.lexicon import Lexicon
 from aspectum.vectors.table import WordVectors
 
@@ -29,9 +29,12 @@ class WordBackbone(Backbone):
         self.settings, self.vectors, self.directions = settings, vectors, directions
         self.dim = vectors.dim if vectors else settings.embedding_dim or LEARNED_DIM
 
-    def prepare(self, train: Sequence[Example]) -> None:
+    def prepare(self, texts: Sequence[str]) -> None:
         tuned = self.settings.tune_embeddings or self.vectors is None
-        self._use_words(different_words(self.settings.text, train) if tuned else [])
+        seen: dict[str, int] = {}
+        if tuned:
+            Encoder(self.settings.text, lambda word: seen.setdefault(word, UNKNOWN)).texts(texts)
+        self._use_words(list(seen))
 
     def _use_words(self, words: list[str]) -> None:
         table = np.zeros((len(words) + 1, self.dim), np.float32)

@@ -1,0 +1,12 @@
+kind: encoder
+encoder: ${oc.select:model.encoder,FacebookAI/roberta-base}
+epochs: 2
+patience: null
+batch_size: 16
+encoder_rate: 6.0e-5
+frozen_layers: 4
+max_tokens: 256
+optimizer: adam
+learning_rate: 0.001
+weight_decay: 0.01
+averaging: 0

@@ -1,0 +1,41 @@
+"""Scores for finding aspect terms, alone and together with their polarity."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from aspectum.data.example import Example
+from aspectum.data.terms import Marked
+from aspectum.evaluation.metrics import ClassScores
+from aspectum.models.base import Model
+
+
+class Extraction(msgspec.Struct):
+    texts: int
+    terms: ClassScores  # a term is right if both its offsets are
+    pairs: ClassScores  # and its label too; a true term without a usable label counts neither way
+
+
+def evaluate_extraction(model: Model, marked: Sequence[Marked]) -> Extraction:
+    found = model.find_terms([each.text for each in marked])
+    hits = [
+        Example(text, (span,), terms[span])
+        for (text, terms), spans in zip(marked, found, strict=True)
+        for span in spans
+        if span in terms
+    ]
+    judged = [each for each in hits if each.label]
+    chosen = model.predict_proba(judged).argmax(axis=1) if judged else []
+    right = sum(model.labels[i] == each.label for i, each in zip(chosen, judged, strict=True))
+    labels = [label for each in marked for label in each.terms.values()]
+    predicted = sum(map(len, found))
+    return Extraction(
+        len(marked),
+        _scores(len(hits), predicted, len(labels)),
+        _scores(right, predicted - len(hits) + len(judged), sum(map(bool, labels))),
+    )
+
+
+def _scores(right: int, predicted: int, true: int) -> ClassScores:
+    f1 = 2 * right / max(predicted + true, 1)
+    return ClassScores(right / max(predicted, 1), right / max(true, 1), f1, true)
