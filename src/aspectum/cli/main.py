@@ -77,13 +77,62 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_reading_options(evaluate)
 
+    analyze = command("analyze", "find what raw reviews praise and blame, and write a report")
+    analyze.add_argument("reviews", type=Path, metavar="REVIEWS", help="a file of reviews")
+    analyze.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    analyze.add_argument(
+        "--aspects", type=Path, metavar="FILE", help="your topics, one a line: name: word, word"
+    )
+    analyze.add_argument("--by", metavar="COLUMN", help="compare its values; by default products")
+    analyze.add_argument("--date", metavar="COLUMN", help="for trends, if its name is unusual")
+    analyze.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    analyze.add_argument("--product", metavar="NAME", help="whole-review models: rank its reviews")
+    _add_reading_options(analyze)
+
     export = command("export", "copy a model together with its word vectors")
     export.add_argument("folder", type=Path, metavar="DIR", help="a new folder")
 
     report = command("report", "tables and plots over finished runs", model=False)
     report.add_argument("runs", type=Path, nargs="+", metavar="RUNS", help="folders that hold runs")
     report.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+
+    communities = command("communities", "find the communities of a network", model=False)
+    _add_network_options(communities)
+    communities.add_argument("--sizes", action="store_true", help="show them for k = 2 to 10")
+    communities.add_argument("--modularity", action="store_true", help="show the modularity")
+    communities.add_argument(
+        "--labels", type=Path, metavar="FILE", help="known communities, to show the agreement"
+    )
+    communities.add_argument(
+        "--plots", type=Path, metavar="DIR", help="draw the spectrum and the spectral layout"
+    )
+
+    purchases = command("purchases", "predict who buys, from their friends' reviews", model=False)
+    _add_network_options(purchases)
+    scores = purchases.add_mutually_exclusive_group(required=True)
+    scores.add_argument("--model", type=Path, help="a saved whole-review model, to score reviews")
+    scores.add_argument("--true-stars", action="store_true", help="use the file's own scores")
+    purchases.add_argument(
+        "--influencer", action="append", default=[], metavar="NAME", help="may be repeated"
+    )
+    purchases.add_argument(
+        "--weight",
+        type=float,
+        default=10,
+        help="of an influencer, or a friend in another community (default 10)",
+    )
+    purchases.add_argument("--results", type=Path, metavar="FILE", help="true purchases, to score")
+    purchases.add_argument("--json", type=Path, metavar="FILE", help="write the scores here")
     return parser
+
+
+def _add_network_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("graph", metavar="GRAPH", help="user blocks, edges or GML; or `sample`")
+    parser.add_argument("-o", "--output", type=Path, help="where to write; else standard output")
+    parser.add_argument("-k", "--k", type=int, help="how many communities; else by the eigengap")
+    parser.add_argument("--method", choices=["regularised", "ratio-cut"], default="regularised")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--encoding", default="utf-8", help="of the files (default utf-8)")
 
 
 def _add_reading_options(parser: argparse.ArgumentParser) -> None:

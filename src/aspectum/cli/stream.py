@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -22,14 +21,14 @@ from tqdm import tqdm
 import aspectum
 from aspectum.cores import cores
 from aspectum.data.rows import RowError, RowParser
-from aspectum.data.table import Row
+from aspectum.data.table import Row, row_blocks
 from aspectum.errors import AspectumError
 from aspectum.models.base import Model
 from aspectum.models.results import Explanation
 
 BLOCK_ROWS = 16_384
 _BLOCK_CHARACTERS = 4_000_000  # keeps a block of long reviews small too
-_STEP = 64  # rows between two looks at a block's size
+_LARGE_BLOCK_CHARACTERS = 50_000  # so that the progress bar moves for an encoder too
 _MAX_WORKERS = 2  # each holds its own words and vectors; a third would pass 1 GB in all
 
 
@@ -62,14 +61,15 @@ class Tally:
 
 def score_rows(task: Task, model: Model, rows: Iterator[Row]) -> Iterator[tuple[bytes, Tally]]:
     """The output, block by block and in order."""
-    blocks = _blocks(rows)
+    characters = _LARGE_BLOCK_CHARACTERS if model.is_large else _BLOCK_CHARACTERS
+    blocks = row_blocks(rows, BLOCK_ROWS, characters)
     head = list(islice(blocks, 3))
-    workers = min(cores(), _MAX_WORKERS) if len(head) == 3 else 1
+    workers = min(cores(), _MAX_WORKERS) if len(head) == 3 and not model.is_large else 1
     blocks = chain(head or [(0, [])], blocks)
     thresholds = gc.get_threshold()
     gc.set_threshold(200_000)  # rows hold no cycles; looking for some takes a third of the time
     try:
-        with threadpool_limits(1):
+        with threadpool_limits(None if model.is_large else 1):
             if workers > 1:
                 results = _score_in_workers(task, blocks, workers)
             else:
@@ -80,23 +80,6 @@ def score_rows(task: Task, model: Model, rows: Iterator[Row]) -> Iterator[tuple[
                     yield output, tally
     finally:
         gc.set_threshold(*thresholds)
-
-
-def _blocks(rows: Iterator[Row]) -> Iterator[tuple[int, list[Row]]]:
-    """Each block, after the count of the rows before it."""
-    before = 0
-    while True:
-        block: list[Row] = []
-        characters = 0
-        while len(block) < BLOCK_ROWS and characters < _BLOCK_CHARACTERS:
-            if not (more := list(islice(rows, _STEP))):
-                break
-            characters += sum(map(len, chain.from_iterable(map(itemgetter(1), more))))
-            block += more
-        if not block:
-            return
-        yield before, block
-        before += len(block)
 
 
 def _score(task: Task, model: Model, before: int, rows: list[Row]) -> tuple[bytes, Tally]:

@@ -13,7 +13,7 @@ from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import ReadOptions
 from aspectum.errors import AspectumError
 from aspectum.limits import MAX_LABELLED_ROWS
-from aspectum.text.sentences import sentence_spans, without_markup
+from aspectum.text.sentences import PlainText
 
 REMOVED = "examples left out because their sentence is evaluated on"
 
@@ -63,8 +63,8 @@ def read_unlabelled(
             if example.spans:
                 examples.append(example)
             else:
-                text = without_markup(example.text)
-                examples += [Example(text[start:end]) for start, end in sentence_spans(text)]
+                plain = PlainText(example.text)
+                examples += [Example(plain.text[start:end]) for start, end in plain.sentences()]
             if len(examples) > MAX_LABELLED_ROWS:
                 raise AspectumError(f"{path} has more than {MAX_LABELLED_ROWS:,} sentences.")
     return _without(evaluated, examples, parser.counts)

@@ -50,3 +50,12 @@ def rating_label(rating: str, scheme: str) -> str | None:
     if scheme == "stars":
         return stars
     return None if stars == "3" else "negative" if stars < "3" else "positive"
+
+
+def label_values(labels: Sequence[str]) -> list[float] | None:
+    """Stars as their numbers, and polarities from 0 to 1. None if the labels have no order."""
+    if {*labels} <= {*POLARITIES}:
+        return [POLARITIES.index(label) / 2 for label in labels]
+    if all(label.isdecimal() for label in labels):
+        return [float(label) for label in labels]
+    return None

@@ -3,6 +3,8 @@
 import codecs
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +13,8 @@ from aspectum.settings import Settings
 
 Role = Literal["text", "aspect", "start", "end", "offsets", "label", "rating", "id"]
 Row = tuple[int, list[str]]  # its number in the file, and its cells
+
+_BLOCK_STEP = 64  # rows between two looks at a block's size
 
 # The first name of a role wins over the others.
 COLUMN_NAMES: dict[Role, tuple[str, ...]] = {
@@ -23,6 +27,13 @@ COLUMN_NAMES: dict[Role, tuple[str, ...]] = {
     "rating": ("rating", "score", "stars", "reviewscore"),
     "id": ("id", "exampleid"),
 }
+
+
+class Unreadable(list[str]):
+    """Stands for a row that cannot be split into cells."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
 
 
 class ReadOptions(Settings, frozen=True):
@@ -48,6 +59,7 @@ class Table:
     unit: str = "row"  # what a row's number counts
     label_names: Mapping[str, str] = field(default_factory=dict)  # fixed by the format
     bare_texts: list[str] = field(default_factory=list)  # known to hold no aspect; fills as read
+    blank_rows: list[int] = field(default_factory=list)  # that are skipped; fills as read
 
     def place(self, number: int) -> str:
         return f"{self.path}, {self.unit} {number}"
@@ -67,6 +79,21 @@ class Table:
         if index is None:
             raise missing_column(self.path, self.header, role, options)
         return index
+
+
+def row_blocks(rows: Iterator[Row], size: int, characters: int) -> Iterator[tuple[int, list[Row]]]:
+    """Blocks of about this many rows or characters, each after the count of the rows before it."""
+    before = 0
+    while True:
+        block: list[Row] = []
+        room = characters
+        while len(block) < size and room > 0 and (more := list(islice(rows, _BLOCK_STEP))):
+            room -= sum(map(len, chain.from_iterable(map(itemgetter(1), more))))
+            block += more
+        if not block:
+            return
+        yield before, block
+        before += len(block)
 
 
 def plain_name(column: str) -> str:

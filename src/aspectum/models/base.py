@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Protocol
@@ -12,12 +12,16 @@ import numpy as np
 from aspectum.data.example import Example, Span
 from aspectum.data.rows import RowError, locate
 from aspectum.errors import AspectumError
+from aspectum.limits import MAX_TEXT_CHARACTERS
 from aspectum.models.calibration import fit_temperature, tempered
-from aspectum.models.results import Explanation, Prediction, WordViews
+from aspectum.models.mentions import find_mentions
+from aspectum.models.results import Explanation, Mention, Prediction, WordViews
 from aspectum.settings import Count, Settings
+from aspectum.text.topics import Topics
 from aspectum.vectors.cache import VectorSource
 from aspectum.vectors.table import WordVectors
 
+TopicWords = Mapping[str, Iterable[str] | str]
 Epoch = dict[str, float]  # epoch, train_loss, dev_loss, dev_accuracy
 
 
@@ -149,6 +153,10 @@ class Model(ABC):
     def load_state(self, folder: Path) -> None:
         """Read what `save_state` wrote."""
 
+    @property
+    def has_attention(self) -> bool:
+        return False
+
     def explain_example(self, example: Example) -> Explanation:
         raise AspectumError("This model has no attention to show; the memnet models have.")
 
@@ -177,6 +185,27 @@ class Model(ABC):
         """One prediction for each (text, aspect) pair, or for each whole review."""
         pairs = ((item, ()) if isinstance(item, str) else item for item in items)
         return self._predictions([each for pair in pairs for each in self.examples(*pair)])
+
+    def analyze(self, text: str, topics: TopicWords | None = None) -> list[Mention]:
+        """The aspects in a review, each with its prediction. `topics` replace the tagger."""
+        return self.analyze_many([text], topics)[0]
+
+    def analyze_many(
+        self, texts: Iterable[str], topics: TopicWords | None = None
+    ) -> list[list[Mention]]:
+        if not self.has_aspects:
+            raise AspectumError("This model judges whole reviews; use predict.")
+        reviews = list(texts)
+        if any(len(review) > MAX_TEXT_CHARACTERS for review in reviews):
+            raise AspectumError(f"A text is longer than {MAX_TEXT_CHARACTERS:,} characters.")
+        found, _ = find_mentions(reviews, self.find_terms if topics is None else Topics(topics))
+        mentions: list[list[Mention]] = [[] for _ in reviews]
+        predictions = self._predictions([each.example for each in found])
+        for (review, example, (start, end), topic), judged in zip(found, predictions, strict=True):
+            verdict = (judged.label, judged.confidence, judged.probabilities)
+            aspect = reviews[review][start:end]
+            mentions[review].append(Mention(aspect, start, end, topic, *verdict, example.text))
+        return mentions
 
     def explain(self, text: str, aspects: Iterable[str] | str = ()) -> list[Explanation]:
         """For each aspect, the prediction and every hop's attention over the text's words."""

@@ -25,6 +25,20 @@ class Prediction:
 
 
 @dataclass(slots=True)
+class Mention:
+    """An aspect that was found in a review. review[start:end] is `aspect`."""
+
+    aspect: str
+    start: int
+    end: int
+    topic: str  # shared by the spellings of one term
+    label: str
+    confidence: float
+    probabilities: dict[str, float]
+    sentence: str  # without markup
+
+
+@dataclass(slots=True)
 class Explanation:
     text: str
     prediction: Prediction

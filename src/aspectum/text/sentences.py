@@ -1,29 +1,65 @@
-"""Cutting a review into sentences, without moving any offset."""
+"""A review's sentences without its markup, and where they stand in the original."""
 
+import html
 import re
+from bisect import bisect_left, bisect_right
 
 from sentencex import get_sentence_boundaries
 
 from aspectum.data.example import Span
 
-_BREAK = re.compile(r"</?(?:br|p|div|li|ul|ol|h[1-6]|tr|td)\b[^<>]{0,200}>", re.IGNORECASE)
 _MARKUP = re.compile(
-    r"</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]{0,500})?\s?/?>|&#?\w{2,8};|[\ud800-\udfff]", re.I
+    r"(?P<block></?(?:br|p|div|li|ul|ol|h[1-6]|tr|td)\b[^<>]{0,200}>)"
+    r"|(?P<tag></?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>]{0,500})?\s?/?>)"
+    r"|&#?\w{2,8};|(?P<quote>\\+['\"])|(?P<broken>[\ud800-\udfff])",
+    re.IGNORECASE,
 )
+_MAY_HAVE_MARKUP = re.compile(r"[<&\\\ud800-\udfff]")
+_WRAPPED_LINE = re.compile(r"(?<=[\w,])\r?\n(?=[a-z])")
+# The splitter keeps a quotation whole, and one stray mark would join all that follows it.
+_QUOTES = str.maketrans(dict.fromkeys('"“”', " "))
 
 
-def without_markup(text: str) -> str:
-    """HTML tags and entities as white space of the same length."""
-    text = _BREAK.sub(lambda tag: "\n\n".ljust(len(tag[0])), text)
-    return _MARKUP.sub(lambda tag: " " * len(tag[0]), text)
+class PlainText:
+    """HTML tags are dropped or end a sentence; entities and escaped quotes become characters."""
 
+    def __init__(self, original: str) -> None:
+        self.text = original
+        self._edits: list[tuple[int, int, int, int]] = []  # here start and end, original the same
+        if _MAY_HAVE_MARKUP.search(original):
+            self._shift = 0
+            self.text = _MARKUP.sub(self._replace, original)
 
-def sentence_spans(text: str) -> list[Span]:
-    """Together they hold every character but white space."""
-    spans = []
-    for found in get_sentence_boundaries("en", text):
-        sentence, start = found["text"], found["start_index"]
-        if length := len(sentence.strip()):
-            start += len(sentence) - len(sentence.lstrip())
-            spans.append((start, start + length))
-    return spans
+    def _replace(self, match: re.Match[str]) -> str:
+        replacements = {"block": "\n\n", "tag": " ", "quote": match[0][-1], "broken": "\ufffd"}
+        new = replacements[match.lastgroup] if match.lastgroup else html.unescape(match[0])
+        if new != match[0]:
+            start = match.start() - self._shift
+            self._edits.append((start, start + len(new), *match.span()))
+            self._shift += len(match[0]) - len(new)
+        return new
+
+    def original(self, start: int, end: int) -> Span:
+        """The stretch of the original text that text[start:end] came from."""
+        if not self._edits:
+            return start, end
+        if after := bisect_right(self._edits, start, key=lambda edit: edit[0]):
+            _, new_end, old_start, old_end = self._edits[after - 1]
+            start = old_start if start < new_end else old_end + start - new_end
+        if after := bisect_left(self._edits, end, key=lambda edit: edit[0]):
+            _, new_end, _, old_end = self._edits[after - 1]
+            end = old_end + max(end - new_end, 0)
+        return start, end
+
+    def sentences(self) -> list[Span]:
+        """In `text`. Together they hold every character but white space."""
+        unwrapped = _WRAPPED_LINE.sub(lambda match: " " * len(match[0]), self.text)
+        found = get_sentence_boundaries("en", unwrapped.translate(_QUOTES))
+        starts = sorted({0, *(each["start_index"] for each in found)})
+        spans = []
+        for start, end in zip(starts, [*starts[1:], len(self.text)], strict=True):
+            sentence = self.text[start:end]
+            if length := len(sentence.strip()):
+                start += len(sentence) - len(sentence.lstrip())
+                spans.append((start, start + length))
+        return spans

@@ -1,5 +1,6 @@
 """One reader per file format. A file's first lines, not its extension, choose the reader."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -15,32 +16,54 @@ from aspectum.data.readers import (
     snap,
     three_line,
 )
-from aspectum.data.table import ReadOptions, Table, undecodable
+from aspectum.data.table import ReadOptions, Row, Table, Unreadable, undecodable
 from aspectum.errors import AspectumError
 
 _FORMATS = (semeval, arts, comma_csv, three_line, snap)
 _HEAD_LINES = 50
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 @contextmanager
-def open_table(path: Path, options: ReadOptions) -> Iterator[Table]:
+def open_table(path: Path, options: ReadOptions, *, lenient: bool = False) -> Iterator[Table]:
     """Open a file of any known format. Its rows stream until the block ends.
 
-    Of a corpus with several splits, this is the test split.
+    Of a corpus with several splits, this is the test split. An `Unreadable` row is an error
+    unless `lenient`, which also makes one of each row that does not decode.
     """
     path = folders.corpus_splits(path, options.codec).get("test", path)
     if path.is_dir():
         yield folders.read(path, options.codec)
         return
-    with path.open(encoding=options.codec, newline="") as file:
+    errors = "surrogateescape" if lenient else "strict"
+    with path.open(encoding=options.codec, errors=errors, newline="") as file:
         try:
             head = list(islice(file, _HEAD_LINES))
             filled = [line.strip() for line in head if not line.isspace()]
             if not filled:
                 raise AspectumError(f"{path} is empty.")
-            yield _reader(path, filled, options)(path, chain(head, file), options)
+            if "\0" in filled[0]:  # as UTF-16 has, or a file that is no text at all
+                raise undecodable(path, options.codec)
+            table = _reader(path, filled, options)(path, chain(head, file), options)
+            yield _checked(table, options, lenient=lenient)
         except UnicodeError as error:
             raise undecodable(path, options.codec) from error
+
+
+def _checked(table: Table, options: ReadOptions, *, lenient: bool) -> Table:
+    def refusing(rows: Iterator[Row]) -> Iterator[Row]:
+        for row in rows:
+            if type(row[1]) is Unreadable:
+                raise AspectumError(f"{table.place(row[0])}: {row[1].reason}.")
+            yield row
+
+    def decoded(rows: Iterator[Row]) -> Iterator[Row]:
+        reason = f"it is not {options.encoding} text; name the file's encoding with --encoding"
+        for number, cells in rows:
+            yield number, Unreadable(reason) if _UNDECODED.search("".join(cells)) else cells
+
+    table.rows = (decoded if lenient else refusing)(table.rows)
+    return table
 
 
 def _reader(

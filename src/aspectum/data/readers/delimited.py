@@ -11,6 +11,7 @@ from aspectum.data.table import (
     ReadOptions,
     Row,
     Table,
+    Unreadable,
     matching_columns,
     missing_column,
 )
@@ -29,8 +30,9 @@ def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
     above, separator, header = find_header(path, head, options)
     body = chain(head[above + 1 :], lines)
     spaced = f"{separator} " in head[above]  # typed by hand, as in `text, "a, b"`
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=spaced, strict=True)
-    return Table(path, header, _rows(path, reader, above + 2))
+    blank: list[int] = []
+    rows = _rows(body, separator, spaced, above + 2, blank, one_column=len(header) == 1)
+    return Table(path, header, rows, blank_rows=blank)
 
 
 class _Header(NamedTuple):
@@ -77,14 +79,44 @@ def unquoted(cell: str) -> str:
     return inner.replace('""', '"') if quoted else cell
 
 
-def _rows(path: Path, reader: Iterator[list[str]], first: int) -> Iterator[Row]:
-    number = first - 1
-    try:
-        for number, cells in enumerate(reader, first):
-            if cells and (cells[0].strip() or "".join(cells).strip()):
-                yield number, cells
-    except csv.Error as error:
-        raise AspectumError(
-            f"{path}, row {number + 1}: a quotation mark is not closed or not doubled ({error}). "
-            'Put the cell in quotes and write each quote inside it as "".'
-        ) from error
+def _rows(
+    lines: Iterator[str],
+    separator: str,
+    spaced: bool,
+    number: int,
+    blank: list[int],
+    *,
+    one_column: bool,
+) -> Iterator[Row]:
+    """After a row whose quotes are wrong, reading goes on with its second line."""
+    taken: list[str] = []
+    again: list[str] = []
+
+    def recorded() -> Iterator[str]:
+        for line in chain((again.pop() for _ in range(len(again))), lines):
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for cells in csv.reader(
+                recorded(), delimiter=separator, skipinitialspace=spaced, strict=True
+            ):
+                # In a table of one column, "" is how an empty cell is told from an empty line.
+                if (cells and (cells[0].strip() or "".join(cells).strip())) or (one_column and '"' in taken[0]):
+                    yield number, cells
+                else:
+                    blank.append(number)
+                taken.clear()
+                number += 1
+        except csv.Error as error:
+            again += taken[:0:-1]
+            taken.clear()
+            advice = 'Put the cell in quotes and write each quote inside it as ""'
+            yield (
+                number,
+                Unreadable(f"a quotation mark is not closed or not doubled ({error}). {advice}"),
+            )
+            number += 1
+        else:
+            return

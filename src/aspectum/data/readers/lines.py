@@ -6,8 +6,7 @@ from pathlib import Path
 
 from aspectum.data.labels import SIGNED_POLARITIES
 from aspectum.data.readers.delimited import unquoted
-from aspectum.data.table import ReadOptions, Row, Table
-from aspectum.errors import AspectumError
+from aspectum.data.table import ReadOptions, Row, Table, Unreadable
 
 _SIGNED = re.compile(r'\s*"?([+-]?1)"?(?: *[\t,;]| )(.*)', re.DOTALL)
 
@@ -17,7 +16,7 @@ def recognises(head: list[str]) -> bool:
 
 
 def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
-    return Table(path, ["label", "text"], _signed_rows(path, lines), "line", SIGNED_POLARITIES)
+    return Table(path, ["label", "text"], _signed_rows(lines), "line", SIGNED_POLARITIES)
 
 
 def read_unlabelled(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
@@ -25,9 +24,9 @@ def read_unlabelled(path: Path, lines: Iterator[str], options: ReadOptions) -> T
     return Table(path, ["text"], rows, "line")
 
 
-def _signed_rows(path: Path, lines: Iterator[str]) -> Iterator[Row]:
+def _signed_rows(lines: Iterator[str]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         if match := _SIGNED.match(f"{line.rstrip()}\t"):
             yield number, [match[1], unquoted(match[2].strip())]
         elif not line.isspace():
-            raise AspectumError(f"{path}, line {number}: expected +1 or -1, and then the review.")
+            yield number, Unreadable("expected +1 or -1, and then the review")

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from aspectum.data.table import ReadOptions, Row, Table
-from aspectum.errors import AspectumError
+from aspectum.data.table import ReadOptions, Row, Table, Unreadable
 
 _FIELD = re.compile(r"\s*((?:product|review)/\w+):[ \t]?(.*)", re.IGNORECASE | re.DOTALL)
 
@@ -19,16 +18,15 @@ def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
     blocks = _blocks(lines)
     first = next(blocks)
     header = list(first[1])
-    return Table(path, header, _rows(path, header, chain([first], blocks)), "line")
+    return Table(path, header, _rows(header, chain([first], blocks)), "line")
 
 
-def _rows(
-    path: Path, header: list[str], blocks: Iterator[tuple[int, dict[str, str]]]
-) -> Iterator[Row]:
+def _rows(header: list[str], blocks: Iterator[tuple[int, dict[str, str]]]) -> Iterator[Row]:
     for number, fields in blocks:
         if extra := fields.keys() - {*header}:
-            raise AspectumError(f"{path}, line {number}: the first review has no {min(extra)}.")
-        yield number, [fields.get(key, "") for key in header]
+            yield number, Unreadable(f"the first review has no {min(extra)}")
+        else:
+            yield number, [fields.get(key, "") for key in header]
 
 
 def _blocks(lines: Iterator[str]) -> Iterator[tuple[int, dict[str, str]]]:

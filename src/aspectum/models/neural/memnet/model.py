@@ -53,6 +53,10 @@ class MemNet(WordModel):
         run = self._tracer(table)
         return lambda batch: run(batch).logits
 
+    @property
+    def has_attention(self) -> bool:
+        return True
+
     def explain_example(self, example: Example) -> Explanation:
         table, encoded = self.lexicon.encode([example])
         trace = self._tracer(table)(make_batch(encoded, np.array([0])))

@@ -89,8 +89,12 @@ class SequenceModel(Model):
                     logits[start + some] = self.network.logits(batch).numpy()
         return softmax(logits)
 
+    @property
+    def has_attention(self) -> bool:
+        return hasattr(self.network.head, "trace")
+
     def explain_example(self, example: Example) -> Explanation:
-        if not hasattr(self.network.head, "trace"):
+        if not self.has_attention:
             return super().explain_example(example)
         passages = self._passages([example])
         batch = passages.aspect_batch(np.array([0]))

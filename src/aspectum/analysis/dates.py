@@ -1,0 +1,50 @@
+"""A column of dates as people write them, and the periods of a trend."""
+
+import polars as pl
+
+from aspectum.errors import AspectumError
+
+_DAY_FIRST, _MONTH_FIRST = ("%d-%m-%y", "%d-%m-%Y"), ("%m-%d-%y", "%m-%d-%Y")
+_UNAMBIGUOUS = ("%Y-%m-%d", "%Y%m%d", "%B-%d-%Y", "%d-%B-%Y", "%b-%d-%Y", "%d-%b-%Y", "%d-%b-%y")
+# The longest span in days for which each period is used, and how it is written.
+_PERIODS = ((31, "1d", "%Y-%m-%d"), (120, "1w", "%Y-%m-%d"), (900, "1mo", "%Y-%m"))
+_PERIODS_BEYOND = ((2000, "1q", "%Y Q%q"), (10**7, "1y", "%Y"))
+_FEW = 0.02  # so that a stray early date does not stretch the periods
+
+
+def parse_dates(cells: pl.Series, form: str | None) -> pl.Series:
+    """Null where a cell is no date. The whole column decides between day and month first."""
+    if form:
+        try:
+            return cells.str.to_date(form, strict=False, exact=False)
+        except pl.exceptions.PolarsError as error:
+            raise AspectumError(f"'{form}' is not a date format, as %d/%m/%Y is.") from error
+    day = cells.str.replace(r"[T\s]+\d{1,2}:\d\d.*", "").str.replace_all(r"[\s/.,]+", "-")
+    day = day.str.replace(r"^(\d{4}-\d\d)$", "${1}-01").str.replace(r"^(\d{4})$", "${1}-01-01")
+
+    def first_fit(forms: tuple[str, ...]) -> pl.Series:
+        tried = (day.str.to_date(each, strict=False) for each in forms)
+        plausible = (pl.when(each.dt.year().is_between(1900, 2200)).then(each) for each in tried)
+        return pl.select(pl.coalesce(plausible)).to_series()
+
+    number = cells.str.extract(r"^(\d{9,10}|\d{12,13})(?:\.0*)?$").cast(pl.Int64)
+    seconds = pl.when(number > 10**11).then(number // 1000).otherwise(number)
+    certain = first_fit(_UNAMBIGUOUS).fill_null(
+        pl.select(pl.from_epoch(seconds).dt.date()).to_series()
+    )
+    european, american = (certain.fill_null(first_fit(each)) for each in (_DAY_FIRST, _MONTH_FIRST))
+    if european.count() == american.count() and not european.equals(american):
+        example = cells.filter(european.ne_missing(american))[0]
+        raise AspectumError(
+            f"Dates such as {example!r} could have the day or the month first. "
+            "Say which, as in --date-format %d/%m/%Y."
+        )
+    return european if european.count() > american.count() else american
+
+
+def periods(dates: pl.Series) -> tuple[pl.Series, str]:
+    """The first day of each date's period, and a format that names a period."""
+    days = dates.cast(pl.Int32)
+    span = (days.quantile(1 - _FEW) or 0) - (days.quantile(_FEW) or 0)
+    _, every, form = next(each for each in (*_PERIODS, *_PERIODS_BEYOND) if span <= each[0])
+    return dates.dt.truncate(every), form

@@ -1,0 +1,193 @@
+"""One pass over the reviews, which leaves what the model found in files on disk."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from aspectum.cores import cores
+from aspectum.data.example import Example
+from aspectum.data.rows import RowError, RowParser
+from aspectum.data.table import (
+    ReadOptions,
+    Row,
+    Table,
+    Unreadable,
+    matching_columns,
+    plain_name,
+    row_blocks,
+)
+from aspectum.errors import AspectumError
+from aspectum.models.base import Model
+from aspectum.models.mentions import find_mentions
+from aspectum.text.topics import Topics
+
+_PRODUCT_NAMES = ("product", "productname", "producttitle", "name", "productid")
+_PRODUCT_NAMES += ("productproductid", "asin", "item")
+_DATE_NAMES = ("date", "reviewdate", "unixreviewtime", "time", "timestamp", "reviewtime")
+_DATE_NAMES += ("createdat", "created")
+_BLOCK_ROWS, _BLOCK_CHARACTERS, _LARGE_BLOCK_CHARACTERS = 4096, 300_000, 30_000
+_MAX_THREADS = 4  # more would only wait for Python's lock
+
+
+class Columns(NamedTuple):
+    """Which columns say more about a review."""
+
+    group: int | None
+    date: int | None
+    rating: int | None
+
+
+def find_columns(table: Table, options: ReadOptions, by: str | None, date: str | None) -> Columns:
+    plain = [plain_name(name) for name in table.header]
+
+    def find(chosen: str | None, usual: tuple[str, ...]) -> int | None:
+        if chosen in table.header:
+            return table.header.index(str(chosen))
+        names = [plain_name(chosen) or chosen] if chosen else usual
+        index = next((plain.index(name) for name in names if name in plain), None)
+        if chosen and index is None:
+            header = ", ".join(repr(name[:40]) for name in table.header[:20])
+            raise AspectumError(f"{table.path} has no '{chosen}' column; its header is {header}.")
+        return index
+
+    ratings = next(iter(matching_columns(table.header, "rating", options)), None)
+    return Columns(find(by, _PRODUCT_NAMES), find(date, _DATE_NAMES), ratings)
+
+
+@dataclass
+class Scan:
+    """`reviews` has a row for each review that was read, and `mentions` one for each aspect."""
+
+    folder: Path
+    blocks: int = 0
+    sentences: int = 0
+    skipped: list[tuple[int | None, int, str]] = field(default_factory=list)  # row, number, reason
+
+    def files(self, part: str) -> list[Path]:
+        return [self.folder / f"{part}{block}.arrow" for block in range(self.blocks)]
+
+    @property
+    def reviews(self) -> pl.LazyFrame:
+        return pl.scan_ipc(self.files("reviews"), glob=False)
+
+    @property
+    def mentions(self) -> pl.LazyFrame:
+        return pl.scan_ipc(self.files("mentions"), glob=False)
+
+
+def scan_reviews(
+    model: Model,
+    table: Table,
+    options: ReadOptions,
+    columns: Columns,
+    topics: Topics | None,
+    folder: Path,
+) -> Scan:
+    scan, parser = Scan(folder), RowParser(table, options, aspects=False)
+    characters = _LARGE_BLOCK_CHARACTERS if model.is_large else _BLOCK_CHARACTERS
+
+    def work(before: int, rows: list[Row]) -> _Block:
+        return _read_block(model, parser, columns, topics, before, rows)
+
+    threads = 1 if model.is_large else min(cores(), _MAX_THREADS)
+    with tqdm(unit=" reviews", unit_scale=True, leave=False, delay=1, disable=None) as bar:
+        for block in _in_threads(work, row_blocks(table.rows, _BLOCK_ROWS, characters), threads):
+            for part, frame in block.frames.items():
+                frame.write_ipc(folder / f"{part}{scan.blocks}.arrow", compression="lz4")
+            scan.blocks += 1
+            scan.sentences += block.sentences
+            scan.skipped += block.skipped
+            bar.update(len(block.frames["reviews"]) + len(block.skipped))
+    scan.skipped += [(None, number, "the row is empty") for number in table.blank_rows]
+    scan.skipped.sort(key=lambda each: each[1])
+    return scan
+
+
+class _Block(NamedTuple):
+    frames: dict[str, pl.DataFrame]
+    sentences: int
+    skipped: list[tuple[int | None, int, str]]
+
+
+def _in_threads(
+    work: Callable[[int, list[Row]], _Block], blocks: Iterator[tuple[int, list[Row]]], threads: int
+) -> Iterator[_Block]:
+    """Threads share the model, and its arithmetic runs outside Python's lock."""
+    if threads == 1:
+        yield from (work(*block) for block in blocks)
+        return
+    with (
+        threadpool_limits(1),
+        ThreadPoolExecutor(threads, initializer=threadpool_limits, initargs=(1,)) as pool,
+    ):
+        jobs = (pool.submit(work, *block) for block in blocks)
+        pending = deque(islice(jobs, threads))
+        while pending:
+            pending.extend(islice(jobs, 1))
+            yield pending.popleft().result()
+
+
+def _read_block(
+    model: Model,
+    parser: RowParser,
+    columns: Columns,
+    topics: Topics | None,
+    before: int,
+    rows: list[Row],
+) -> _Block:
+    texts, kept, numbers = [], [], []
+    skipped: list[tuple[int | None, int, str]] = []
+    for row, (number, cells) in enumerate(rows, before):
+        try:
+            if isinstance(cells, Unreadable):
+                raise RowError(cells.reason)
+            texts.append(parser.parse(cells).text)
+        except RowError as error:
+            skipped.append((row, number, str(error)))
+        else:
+            kept.append(cells)
+            numbers.append(row)
+    about = {
+        name: pl.Series(
+            ["" if index is None else cells[index].strip() for cells in kept], dtype=pl.String
+        )
+        for name, index in columns._asdict().items()
+    }
+    text = pl.Series(texts, dtype=pl.String)
+    reviews = pl.DataFrame(
+        {"row": pl.Series(numbers, dtype=pl.Int64), **about, "hash": text.hash()}
+    )
+    if not model.has_aspects:
+        judged = _judged(model, [Example(each) for each in texts])
+        return _Block({"reviews": reviews.with_columns(*judged, text=text)}, 0, skipped)
+
+    found, sentences = find_mentions(texts, topics or model.find_terms)
+    mentions = pl.DataFrame(
+        [
+            (numbers[i], texts[i][start:end], start, end, topic, example.text, *example.spans[0])
+            for i, example, (start, end), topic in found
+        ],
+        {"row": int, "aspect": str, "start": int, "end": int, "topic": str, "sentence": str}
+        | {"from": int, "to": int},
+        orient="row",
+    ).hstack(_judged(model, [each.example for each in found]))
+    return _Block({"reviews": reviews, "mentions": mentions}, sentences, skipped)
+
+
+def _judged(model: Model, examples: list[Example]) -> list[pl.Series]:
+    """`prediction` is a label's index, and p0, p1, ... are the labels' probabilities."""
+    chances = model.predict_proba(examples) if examples else np.empty((0, len(model.labels)))
+    return [
+        pl.Series("prediction", chances.argmax(axis=1)),
+        pl.Series("confidence", chances.max(axis=1)),
+        *(pl.Series(f"p{index}", each) for index, each in enumerate(chances.T)),
+    ]

@@ -1,0 +1,94 @@
+"""Grouping the spellings of a term, and finding a user's own topics by their words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+import regex
+
+from aspectum.data.example import Span
+from aspectum.data.table import undecodable
+from aspectum.errors import AspectumError
+from aspectum.text.tokens import WORD_CHARACTER
+
+_BETWEEN_WORDS = re.compile(r"[\s\-‐‑–]+")
+_QUOTES = "'\"‘’“”"
+_TOKEN = regex.compile(rf"{WORD_CHARACTER}+|[^\s\-‐‑–{_QUOTES}]", regex.V1)
+
+
+@lru_cache(maxsize=200_000)
+def term_key(term: str) -> str:
+    """What a term's spellings share: lower case, no hyphens, and its last word in the singular."""
+    plain = unicodedata.normalize("NFKC", term).casefold().strip(_QUOTES).replace("’", "'")
+    *others, last = _BETWEEN_WORDS.split(plain.removesuffix("'s").strip())
+    return " ".join([*others, _singular(last)])
+
+
+@lru_cache(maxsize=200_000)
+def _singular(word: str) -> str:
+    from lemminflect import getAllLemmas  # reads its dictionary
+
+    if lemmas := getAllLemmas(word):
+        return min(lemmas.get("NOUN", [word]), key=len)
+    unknown_plural = len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is"))
+    return word[:-1] if unknown_plural else word
+
+
+class Topics:
+    """Each topic's name and words, in any letter case and in the plural. The longest wins."""
+
+    def __init__(self, words: Mapping[str, Iterable[str] | str]) -> None:
+        self._topics: dict[str, str] = {}
+        for topic, own in words.items():
+            for key in filter(None, map(term_key, [own] if isinstance(own, str) else own)):
+                if self._topics.setdefault(key, topic) != topic:
+                    raise AspectumError(
+                        f"The topics '{self._topics[key]}' and '{topic}' share a word; "
+                        "give it to one of them."
+                    )
+        for topic in words:
+            self._topics.setdefault(term_key(topic), topic)
+        self._topics.pop("", None)
+        if not self._topics:
+            raise AspectumError("There are no topics. Write one a line: battery: charge, charger")
+        self.names = list(words)
+        self._openings = {_TOKEN.findall(key)[0] for key in self._topics}
+        self._sizes = sorted({len(_TOKEN.findall(key)) for key in self._topics}, reverse=True)
+
+    def find(self, text: str) -> list[tuple[Span, str]]:
+        tokens, found, index = [match.span() for match in _TOKEN.finditer(text)], [], 0
+        while index < len(tokens):
+            word = text[slice(*tokens[index])]
+            opens = term_key(word) in self._openings or word.casefold() in self._openings
+            for size in self._sizes if opens else ():
+                if index + size <= len(tokens):
+                    span = (tokens[index][0], tokens[index + size - 1][1])
+                    if topic := self._topics.get(term_key(text[span[0] : span[1]])):
+                        found.append((span, topic))
+                        index += size - 1
+                        break
+            index += 1
+        return found
+
+
+def read_topics(path: Path, encoding: str) -> Topics:
+    """A line is `topic: word, other words`, or a topic alone. `#` starts a comment line."""
+    try:
+        lines = path.read_text(encoding).splitlines()
+    except UnicodeError as error:
+        raise undecodable(path, encoding) from error
+    words: dict[str, list[str]] = {}
+    names: dict[str, str] = {}
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if line and not line.startswith("#"):
+            topic, _, own = (part.strip() for part in line.replace("：", ":").partition(":"))
+            if not topic or re.search("[,;\t]", topic):
+                raise AspectumError(f"{path}, line {number}: expected `topic: word, other words`.")
+            name = names.setdefault(term_key(topic), topic)
+            words.setdefault(name, []).extend(re.split("[,;，、\t]", own))
+    try:
+        return Topics(words)
+    except AspectumError as error:
+        raise AspectumError(f"{path}: {error}") from error
