@@ -2,12 +2,14 @@ name: files
 train: null
 dev: null  # else dev_share of the training file
 test: null  # else test_share of the training file
+exclude: null  # a file whose texts are left out
 dev_share: 0.1
 test_share: 0.2
 split_seed: 0
 encoding: utf-8
 columns:  # only for columns with unusual names
   text: null
+  title: null  # read before a whole review's text
   aspect: null
   start: null
   end: null

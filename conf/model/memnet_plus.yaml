@@ -9,8 +9,7 @@ patience: null
 model:
   name: memnet_plus
   kind: memnet_plus
-  residual: true
-  averaging: 3.0
+  consistency: 1.0
   extra_ratio: 1.5
   teacher: null
   taught_variants: 1
@@ -19,5 +18,5 @@ model:
     barriers: true
   augment:
     join: 0.5
-    swap: 0.3
-    reverse: 0.3
+    swap: 0.4
+    reverse: 0.2

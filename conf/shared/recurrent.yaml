@@ -3,12 +3,15 @@ defaults:
   - /shared/word_network
   - _self_
 
-epochs: 20
-batch_size: 16  # sentences, each with all its aspects
+epochs: 16
+patience: 3
+batch_size: 32  # sentences, each with all its aspects
 
 model:
   learning_rate: 0.002
-  hidden: 64
+  averaging: 2.0
+  hidden: 96
   residual: false
   word_dropout: 0.1
   state_dropout: 0.3
+  consistency: 0

@@ -14,4 +14,5 @@ averaging: 3.0
 dropout: 0.4
 word_dropout: 0.05
 state_dropout: 0.3
+consistency: 0
 tune_embeddings: false

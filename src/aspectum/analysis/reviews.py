@@ -8,7 +8,7 @@ import polars as pl
 
 from aspectum.analysis.scan import Scan
 from aspectum.analysis.shares import ENOUGH, Shares, shares_by
-from aspectum.data.labels import POLARITIES, label_values
+from aspectum.data.labels import ordered_values
 from aspectum.errors import AspectumError
 from aspectum.text.sentences import PlainText
 
@@ -29,12 +29,7 @@ class ReviewSummary:
 
 def review_score(labels: list[str]) -> pl.Expr:
     """The expected number of stars, or of 0 for negative, a half for neutral and 1 for positive."""
-    values = label_values(labels)
-    if values is None:
-        raise AspectumError(
-            f"The model's labels ({', '.join(labels)}) have no order. "
-            f"It needs stars, or some of {', '.join(POLARITIES)}."
-        )
+    values = ordered_values(labels)
     return pl.sum_horizontal(pl.col(f"p{i}") * value for i, value in enumerate(values))
 
 

@@ -111,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_network_options(purchases)
     scores = purchases.add_mutually_exclusive_group(required=True)
     scores.add_argument("--model", type=Path, help="a saved whole-review model, to score reviews")
-    scores.add_argument("--true-stars", action="store_true", help="use the file's own scores")
+    scores.add_argument("--true-stars", action="store_true", help="use the scores in the results")
     purchases.add_argument(
         "--influencer", action="append", default=[], metavar="NAME", help="may be repeated"
     )

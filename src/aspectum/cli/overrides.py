@@ -22,6 +22,7 @@ _PATHS: tuple[str, ...] = (
     "vectors.path",
 )
 _PATHS += (
+    "data.exclude",
     "data.extra",
     "data.unlabelled",
     "model.teacher",
@@ -101,7 +102,8 @@ def _with_literal_path(override: str) -> str:
     ):
         return override
     whole = key in ("run_dir", "checkpoint") or Path(value).exists()  # else commas mean a sweep
-    return f"{key}={','.join(p if p == 'null' else _quoted(p) for p in ([value] if whole else value.split(',')))}"
+    parts = [value] if whole else value.split(",")
+    return f"{key}={','.join(each if each == 'null' else _quoted(each) for each in parts)}"
 
 
 def _quoted(text: str) -> str:

@@ -4,14 +4,12 @@ import logging
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import aspectum
 from aspectum.cli.reading import read_options, refuse_to_replace
 from aspectum.cli.stream import Tally, Task, score_rows
+from aspectum.cli.writing import destination
 from aspectum.data.readers import open_table
 from aspectum.data.rows import RowParser
 from aspectum.data.table import Table
@@ -69,7 +67,7 @@ def _predict_table(model: Model, rows: Table, options: Namespace) -> int:
         explain=options.explain_rows if options.explain or options.html else 0,
     )
     total = Tally()
-    with _destination(options.output, shown=not options.explain) as output:
+    with destination(options.output or (Path(os.devnull) if options.explain else None)) as output:
         for block, tally in score_rows(task, model, rows.rows):
             output.write(block)
             total.add(tally)
@@ -86,16 +84,6 @@ def _predict_table(model: Model, rows: Table, options: Namespace) -> int:
         summary.append(f"{counts_line(counts).capitalize()}.")
     log.info(" ".join(summary))
     return int(total.failed > 0 and total.scored == 0)
-
-
-@contextmanager
-def _destination(path: Path | None, *, shown: bool) -> Iterator[BinaryIO]:
-    if path is None and shown:
-        yield sys.stdout.buffer
-        sys.stdout.flush()
-        return
-    with atomic_file(path or Path(os.devnull)) as draft, draft.open("wb") as file:
-        yield file
 
 
 def _show(explanations: list[Explanation], options: Namespace) -> None:

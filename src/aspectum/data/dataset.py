@@ -10,7 +10,13 @@ from typing import Annotated
 import msgspec
 
 from aspectum.data.example import Example, text_key
-from aspectum.data.extra import evaluated_texts, read_extra, read_unlabelled, source_path
+from aspectum.data.extra import (
+    evaluated_texts,
+    excluded_texts,
+    read_extra,
+    read_unlabelled,
+    source_path,
+)
 from aspectum.data.labelled import Labelled, read_labelled
 from aspectum.data.named import NAMES, PUBLISHED, named_files
 from aspectum.data.readers.folders import corpus_splits, review_files
@@ -32,6 +38,7 @@ class DataSettings(ReadOptions, frozen=True):
     train: str | None = None
     dev: str | None = None
     test: str | None = None
+    exclude: str | None = None  # a file whose texts are left out of the training file
     dev_share: Share = 0.1
     test_share: Share = 0.2
     split_seed: Seed = 0  # not the run's seed: runs that are compared must share their splits
@@ -104,6 +111,7 @@ def _paths(settings: DataSettings) -> dict[str, Path]:
     if settings.name != "files":
         return named_files(settings.name)
     given = {"train": settings.train, "dev": settings.dev, "test": settings.test}
+    given["exclude"] = settings.exclude
     paths = {split: Path(path).expanduser() for split, path in given.items() if path}
     train = paths.pop("train")
     return {"train": train} | corpus_splits(train, settings.codec) | paths
@@ -122,7 +130,8 @@ def _build(
     files: dict[str, dict[str, str]],
     aspects: bool | None,
 ) -> Dataset:
-    read = {"train": read_labelled(paths["train"], settings, aspects=aspects)}
+    excluded = excluded_texts(paths["exclude"], settings) if "exclude" in paths else set()
+    read = {"train": read_labelled(paths["train"], settings, aspects=aspects, excluded=excluded)}
     train = read["train"].examples
     labels = sorted({str(example.label) for example in train})
     if len(labels) < 2:

@@ -10,7 +10,7 @@ from aspectum.data.labelled import read_labelled
 from aspectum.data.named import NAMES, PUBLISHED, named_files
 from aspectum.data.readers import open_table
 from aspectum.data.rows import RowError, RowParser
-from aspectum.data.table import ReadOptions
+from aspectum.data.table import ReadOptions, matching_columns
 from aspectum.errors import AspectumError
 from aspectum.limits import MAX_LABELLED_ROWS
 from aspectum.text.sentences import PlainText
@@ -38,6 +38,14 @@ def evaluated_texts(held: Iterable[Example], *, published: bool) -> set[str]:
 @cache
 def _published_keys(path: Path) -> set[str]:
     return {words_key(text) for text in read_labelled(path, ReadOptions(), aspects=True).texts}
+
+
+def excluded_texts(path: Path, options: ReadOptions) -> set[str]:
+    with open_table(path, ReadOptions(options.encoding)) as table:
+        named = matching_columns(table.header, "text", options)
+        column = named[0] if named else table.required_column("text", ReadOptions())
+        texts = ("".join(cells[column : column + 1]) for _, cells in table.rows)
+        return {words_key(PlainText(text).text) for text in texts if text.strip()}
 
 
 def read_extra(

@@ -1,17 +1,18 @@
 """Reading a whole labelled file, for training or evaluation."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from aspectum.data.example import Example
+from aspectum.data.example import Example, words_key
 from aspectum.data.labels import CONFLICT, POLARITIES, STARS, name_labels, rating_label
 from aspectum.data.readers import open_table
 from aspectum.data.rows import EmptyTextError, NoAspectError, RowError, RowParser
-from aspectum.data.table import ReadOptions, Table, matching_columns, missing_column
+from aspectum.data.table import ReadOptions, Row, Table, matching_columns, missing_column
 from aspectum.errors import AspectumError
 from aspectum.limits import MAX_LABELLED_ROWS, MAX_LABELS
+from aspectum.text.sentences import PlainText
 
 _MISSING = ("n/a", "#n/a", "na", "nan", "null")
 _TYPO_FROM = 5  # with this many rows a label on average, a label used once is a slip
@@ -31,12 +32,18 @@ class Labelled:
 
 
 def read_labelled(
-    path: Path, options: ReadOptions, *, aspects: bool | None, labels: Sequence[str] = ()
+    path: Path,
+    options: ReadOptions,
+    *,
+    aspects: bool | None,
+    labels: Sequence[str] = (),
+    excluded: Set[str] = frozenset(),
 ) -> Labelled:
     """Read a file's examples.
 
     With `aspects=None` they have aspects if the file does. `labels` are the only ones allowed;
-    without them the file is a training file and brings its own.
+    without them the file is a training file and brings its own. Rows whose text has a
+    `words_key` in `excluded` are left out.
     """
     with open_table(path, options) as table:
         if aspects is None:
@@ -45,6 +52,10 @@ def read_labelled(
             error = missing_column(path, table.header, "aspect", options)
             raise AspectumError(f"The model judges aspects, but {error}")
         parser = RowParser(table, options, aspects=aspects)
+        if excluded:
+            table.rows = _without(
+                excluded, table.rows, table.required_column("text", options), parser
+            )
         rows, ids, unjudged = _labelled_rows(table, parser, options)
 
     renamed = {str(old): str(new) for old, new in (options.labels or {}).items()}
@@ -79,6 +90,16 @@ def read_labelled(
         read.examples.append(Example(example.text, example.spans, label))
         read.ids += ids[index : index + 1]
     return read
+
+
+def _without(
+    excluded: Set[str], rows: Iterator[Row], column: int, parser: RowParser
+) -> Iterator[Row]:
+    for number, cells in rows:
+        if column < len(cells) and words_key(PlainText(cells[column]).text) in excluded:
+            parser.counts["rows left out by data.exclude"] += 1
+        else:
+            yield number, cells
 
 
 def _labelled_rows(

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
+from aspectum.errors import AspectumError
+
 POLARITIES = ("negative", "neutral", "positive")
 SIGNED_POLARITIES = {"-1": "negative", "0": "neutral", "1": "positive"}
 STARS = ("1", "2", "3", "4", "5")
@@ -59,3 +61,12 @@ def label_values(labels: Sequence[str]) -> list[float] | None:
     if all(label.isdecimal() for label in labels):
         return [float(label) for label in labels]
     return None
+
+
+def ordered_values(labels: Sequence[str]) -> list[float]:
+    if (values := label_values(labels)) is None:
+        raise AspectumError(
+            f"The model's labels ({', '.join(labels)}) have no order. "
+            f"It needs stars, or some of {', '.join(POLARITIES)}."
+        )
+    return values

@@ -5,6 +5,7 @@ from collections import Counter
 from aspectum.data.example import Example, Span
 from aspectum.data.spans import find_aspect, nearest_aspect
 from aspectum.data.table import ReadOptions, Table
+from aspectum.errors import AspectumError
 from aspectum.limits import MAX_TEXT_CHARACTERS
 
 MOVED = "offsets moved to their aspect"
@@ -32,6 +33,9 @@ class RowParser:
         self.has_aspects = aspects
         self._width = len(table.header)
         self._text = table.required_column("text", options)
+        self._title = table.column("title", options) if options.columns.get("title") else None
+        if aspects and self._title is not None:
+            raise AspectumError("A title column is for whole reviews; it would move an aspect.")
         self._aspect = self._start = self._end = self._offsets = None
         if aspects:
             self._aspect = table.required_column("aspect", options)
@@ -45,7 +49,9 @@ class RowParser:
             self._fit_width(cells)
         text = cells[self._text]
         if self._aspect is None:
-            return locate(text, None)
+            return locate(
+                text if self._title is None else with_title(cells[self._title], text), None
+            )
         if self._offsets is not None:
             start, _, end = cells[self._offsets].partition("--")
         else:
@@ -91,6 +97,10 @@ class RowParser:
             if not spans or span[0] >= spans[-1][1]:
                 spans.append(span)
         return tuple(spans)
+
+
+def with_title(title: str, text: str) -> str:
+    return f"{title.strip()}. {text}" if title.strip() else text
 
 
 def locate(text: str, aspect: str | None) -> Example:

@@ -11,7 +11,7 @@ from typing import Literal
 from aspectum.errors import AspectumError
 from aspectum.settings import Settings
 
-Role = Literal["text", "aspect", "start", "end", "offsets", "label", "rating", "id"]
+Role = Literal["text", "title", "aspect", "start", "end", "offsets", "label", "rating", "id"]
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 
 _BLOCK_STEP = 64  # rows between two looks at a block's size

@@ -32,7 +32,7 @@ def figure(
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         drawing = Figure((size[0] * columns, size[1]), layout="constrained")
         yield list(drawing.subplots(1, columns, squeeze=False)[0])
-        drawing.savefig(path)
+        drawing.savefig(path, format="png")
         if pdf:
             drawing.savefig(path.with_suffix(".pdf"))
 

@@ -15,11 +15,12 @@ from aspectum.data.readers import (
     semeval,
     snap,
     three_line,
+    users,
 )
 from aspectum.data.table import ReadOptions, Row, Table, Unreadable, undecodable
 from aspectum.errors import AspectumError
 
-_FORMATS = (semeval, arts, comma_csv, three_line, snap)
+_FORMATS = (semeval, arts, comma_csv, three_line, snap, users)
 _HEAD_LINES = 50
 _UNDECODED = re.compile("[\udc80-\udcff]")
 

@@ -103,7 +103,9 @@ def _rows(
                 recorded(), delimiter=separator, skipinitialspace=spaced, strict=True
             ):
                 # In a table of one column, "" is how an empty cell is told from an empty line.
-                if (cells and (cells[0].strip() or "".join(cells).strip())) or (one_column and '"' in taken[0]):
+                if (cells and (cells[0].strip() or "".join(cells).strip())) or (
+                    one_column and '"' in taken[0]
+                ):
                     yield number, cells
                 else:
                     blank.append(number)

@@ -138,9 +138,20 @@ class Classifier(pl.LightningModule):
         tensors, targets, factor = batch
         if self.fine_tuning:
             self._set_rate(self.current_epoch * self.steps + batch_idx)
-        loss = self.loss(self.network(*tensors), targets) * factor
+        loss = self._training_loss(tensors, targets) * factor
         self._train_loss.add_(loss.detach())
         return loss
+
+    def _training_loss(self, tensors: tuple[Tensor, ...], targets: Tensor) -> Tensor:
+        logits = self.network(*tensors)
+        if not (consistency := getattr(self.settings, "consistency", 0)):
+            return self.loss(logits, targets)
+        # R-Drop (Liang et al. 2021): two passes with different dropout should agree.
+        first, second = logits.log_softmax(1), self.network(*tensors).log_softmax(1)
+        divergence = ((first.exp() - second.exp()) * (first - second)).sum()
+        return (
+            self.loss(first, targets) + self.loss(second, targets)
+        ) / 2 + consistency * divergence
 
     def _set_rate(self, step: int) -> None:
         done = (step + 0.5) / (self.steps * self.settings.epochs)

@@ -7,7 +7,7 @@ import msgspec
 from aspectum.limits import MAX_EMBEDDING_DIM, MAX_HOPS
 from aspectum.models.neural.base import WordSettings
 from aspectum.models.neural.inputs import TrainingSettings
-from aspectum.settings import Natural, Positive, Rate, Settings
+from aspectum.settings import Natural, NonNegative, Positive, Rate, Settings
 
 Hops = Annotated[int, msgspec.Meta(ge=1, le=MAX_HOPS)]
 Width = Annotated[int, msgspec.Meta(ge=1, le=MAX_EMBEDDING_DIM)]
@@ -19,6 +19,7 @@ class RecurrentSettings(WordSettings, frozen=True):
     residual: bool  # a token's state includes its own word
     word_dropout: Rate  # of whole words
     state_dropout: Rate
+    consistency: NonNegative  # the weight of agreement between two passes; 0 makes one pass
 
 
 class EncoderSettings(TrainingSettings, frozen=True):

@@ -1,0 +1,85 @@
+"""`aspectum purchases`."""
+
+import logging
+import math
+from argparse import Namespace
+
+import numpy as np
+import polars as pl
+from msgspec.structs import replace
+
+import aspectum
+from aspectum.cli.communities import find_communities, open_network, write_table
+from aspectum.data.example import Example
+from aspectum.errors import AspectumError
+from aspectum.evaluation.metrics import Scores, score
+from aspectum.files import write_json
+from aspectum.reports.terminal import classes_table, scores_table
+from aspectum.social import purchases
+from aspectum.social.network import Network
+
+log = logging.getLogger(__name__)
+
+_ANSWERS = ["no", "yes"]
+
+
+def run(options: Namespace) -> int:
+    if not 0 < options.weight < math.inf:
+        raise AspectumError("--weight must be a number above 0.")
+    outputs = (options.output, options.json)
+    network = open_network(options.graph, options, *outputs)
+    results = open_network(options.results, options, *outputs) if options.results else network
+    truth = _true_purchases(results)
+    if not truth and (options.results or options.json):
+        raise AspectumError(f"{results.path} has no `purchase:` of yes or no to score against.")
+    influential = purchases.influencers(network, options.influencer)
+    if options.true_stars:
+        reviews = purchases.true_scores(network, results)
+    else:
+        reviews = purchases.predicted_scores(network, aspectum.load(options.model))
+    _, communities = find_communities(network, options)
+    means = purchases.friends_means(
+        network, communities, reviews.scores, influential, options.weight
+    )
+
+    table = pl.DataFrame({"user": network.names, "score": pl.Series(means, nan_to_null=True)})
+    buys = (pl.col("score") >= reviews.threshold).replace_strict(
+        [False, True], _ANSWERS, default=None
+    )
+    table = table.filter(np.isnan(reviews.scores)).with_columns(purchase=buys)
+    answered = table.drop_nulls()
+    scores = _scores(dict(answered["user", "purchase"].rows()), truth) if truth else None
+    write_table(table, options.output)
+    log.info(
+        f"Users without a review: {len(table):,}. Will buy: {(answered['purchase'] == 'yes').sum():,}. "
+        f"No prediction, as no friend wrote a review: {len(table) - len(answered):,}."
+    )
+    if scores:
+        show = print if options.output else log.info  # standard output may be the table
+        overall = scores_table(
+            {"purchases": scores["purchases"], "always yes": scores["always_yes"]}
+        )
+        show(f"{overall}\n\n{classes_table(scores['purchases'])}")
+        if options.json:
+            write_json(options.json, scores)
+    return 0
+
+
+def _true_purchases(results: Network) -> dict[str, str]:
+    given = zip(results.names, map(str.lower, results.about.get("purchase", ())), strict=False)
+    truth = {user: answer for user, answer in given if answer}
+    if odd := [user for user, answer in truth.items() if answer not in _ANSWERS]:
+        raise AspectumError(f"{results.path}: the `purchase:` of {odd[0]!r} is neither yes nor no.")
+    return truth
+
+
+def _scores(answers: dict[str, str], truth: dict[str, str]) -> dict[str, Scores]:
+    users = [user for user in answers if user in truth]
+    if not users:
+        raise AspectumError("The results have a purchase for no user who got a prediction.")
+    examples = [Example(str(index), (), truth[user]) for index, user in enumerate(users)]
+    chosen = np.array([_ANSWERS.index(answers[user]) for user in users])
+    return {
+        name: replace(score(examples, np.eye(2)[each], _ANSWERS, "yes"), calibration_error=None)
+        for name, each in (("purchases", chosen), ("always_yes", np.ones_like(chosen)))
+    }

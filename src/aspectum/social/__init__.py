@@ -1,0 +1,1 @@
+"""Networks of reviewers: their communities, and who will buy."""
