@@ -7,6 +7,7 @@ dev_share: 0.1
 test_share: 0.2
 split_seed: 0
 encoding: utf-8
+sheet: null  # of a workbook with several
 columns:  # only for columns with unusual names
   text: null
   title: null  # read before a whole review's text

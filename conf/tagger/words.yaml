@@ -1,7 +1,7 @@
 kind: words
 epochs: 20
 patience: null
-batch_size: 32
+batch_size: 16
 embedding_dim: null
 text:
   lowercase: true
@@ -11,7 +11,7 @@ optimizer: adam
 learning_rate: 0.004
 weight_decay: 0.1
 averaging: 3.0
-dropout: 0.4
+dropout: 0.3
 word_dropout: 0.05
 state_dropout: 0.3
 consistency: 0

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from aspectum.cli.reading import refuse_to_replace
-from aspectum.cli.writing import destination
+from aspectum.cli.writing import destination, separator_for
 from aspectum.data.table import ReadOptions
 from aspectum.errors import AspectumError
 from aspectum.reports.spreadsheet import csv_bytes, csv_rows
@@ -78,8 +78,9 @@ def find_communities(network: Network, options: Namespace) -> tuple[Spectrum, np
 
 
 def write_table(frame: pl.DataFrame, path: Path | None) -> None:
+    separator = separator_for(path)
     with destination(path) as file:
-        file.write(csv_rows([frame.columns]) + csv_bytes(frame))
+        file.write(csv_rows([frame.columns], separator) + csv_bytes(frame, separator))
 
 
 def _sizes(communities: np.ndarray) -> str:

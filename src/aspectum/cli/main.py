@@ -141,6 +141,7 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="ROLE=NAME",
-        help="the column that holds the text, aspect, start, end, label, rating or id",
+        help="the column that holds the text, title, aspect, start, end, label, rating or id",
     )
     parser.add_argument("--encoding", default="utf-8", help="of the file (default utf-8)")
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook with several")

@@ -93,7 +93,7 @@ def _values(overrides: list[str]) -> dict[str, str]:
 def _with_literal_path(override: str) -> str:
     """Quote a file or column name: Hydra's grammar has no room for accents or brackets."""
     key, _, value = override.partition("=")
-    is_name = key in _PATHS or key.startswith("data.columns.")
+    is_name = key in (*_PATHS, "data.sheet") or key.startswith("data.columns.")
     if (
         not is_name
         or value in ("", "null")

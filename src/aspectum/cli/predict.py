@@ -4,12 +4,13 @@ import logging
 import os
 import sys
 from argparse import Namespace
+from collections import Counter
 from pathlib import Path
 
 import aspectum
 from aspectum.cli.reading import read_options, refuse_to_replace
 from aspectum.cli.stream import Tally, Task, score_rows
-from aspectum.cli.writing import destination
+from aspectum.cli.writing import destination, separator_for
 from aspectum.data.readers import open_table
 from aspectum.data.rows import RowParser
 from aspectum.data.table import Table
@@ -37,16 +38,16 @@ def run(options: Namespace) -> int:
 
 
 def _predict_text(model: Model, options: Namespace) -> int:
-    predictions = model.predict(options.text, options.aspect)
+    examples = model.examples(options.text, options.aspect)
     if options.output:
         header = ["text", "aspect"][: 1 + model.has_aspects]
         cells = [[options.text, aspect] for aspect in options.aspect] or [[options.text]]
         return _predict_table(model, Table(Path("--text"), header, enumerate(cells, 1)), options)
     if options.explain or options.html:
-        _show(model.explain(options.text, options.aspect), options)
+        _show([model.explain_example(each) for each in examples], options)
     if not options.explain:
         rows = [["aspect", "prediction", "confidence", *(f"p_{label}" for label in model.labels)]]
-        for each in predictions:
+        for each in model.predict(options.text, options.aspect):
             figures = (f"{p:.3f}" for p in (each.confidence, *each.probabilities.values()))
             rows.append([each.aspect or "", each.label, *figures])
         skip = int(not model.has_aspects)
@@ -55,12 +56,11 @@ def _predict_text(model: Model, options: Namespace) -> int:
 
 
 def _predict_table(model: Model, rows: Table, options: Namespace) -> int:
-    separator = "\t" if options.output and options.output.suffix.lower() == ".tsv" else ","
     reading = read_options(options)
     task = Task(
         options.model,
         RowParser(rows, reading, aspects=model.has_aspects),
-        separator,
+        separator_for(options.output),
         answers=options.format == "answers",
         id_column=rows.column("id", reading) if options.format == "answers" else None,
         header=rows.header,
@@ -80,7 +80,8 @@ def _predict_table(model: Model, rows: Table, options: Namespace) -> int:
         summary.append(
             f"The others keep their reason; the first is {rows.place(number)}: {reason}."
         )
-    if counts := +total.repairs:
+    empty = Counter({"empty rows skipped": len(rows.blank_rows)})
+    if counts := total.repairs + rows.counts + empty:
         summary.append(f"{counts_line(counts).capitalize()}.")
     log.info(" ".join(summary))
     return int(total.failed > 0 and total.scored == 0)

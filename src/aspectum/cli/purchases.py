@@ -51,7 +51,8 @@ def run(options: Namespace) -> int:
     scores = _scores(dict(answered["user", "purchase"].rows()), truth) if truth else None
     write_table(table, options.output)
     log.info(
-        f"Users without a review: {len(table):,}. Will buy: {(answered['purchase'] == 'yes').sum():,}. "
+        f"Users without a review: {len(table):,}. "
+        f"Will buy: {(answered['purchase'] == 'yes').sum():,}. "
         f"No prediction, as no friend wrote a review: {len(table) - len(answered):,}."
     )
     if scores:

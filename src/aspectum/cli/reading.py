@@ -17,6 +17,7 @@ def read_options(options: Namespace, ratings: str = "binary") -> ReadOptions:
     labels = _pairs(getattr(options, "label", []), "--label OLD=NEW")
     values = {
         "encoding": options.encoding,
+        "sheet": options.sheet,
         "columns": columns,
         "labels": labels,
         "ratings": ratings,

@@ -6,7 +6,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from aspectum.errors import AspectumError
 from aspectum.files import atomic_file
+
+_NOT_WRITTEN = (".parquet", ".xlsx", ".xls", ".ods", ".json", ".jsonl")
+
+
+def separator_for(path: Path | None) -> str:
+    suffix = path.suffix.lower() if path else ""
+    if suffix in _NOT_WRITTEN:
+        raise AspectumError(f"Tables are written as CSV or TSV; do not name one {path}.")
+    return "\t" if suffix == ".tsv" else ","
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from aspectum.data.table import ReadOptions
 from aspectum.data.terms import Marked, marked_texts
 from aspectum.errors import AspectumError
 from aspectum.files import digest, sha256
+from aspectum.recent import Recent
 
 Share = Annotated[float, msgspec.Meta(gt=0, le=0.5)]
 Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
@@ -72,8 +73,7 @@ class Dataset:
         return marked_texts([*getattr(self, split), *self.unjudged[split]])
 
 
-_latest: dict[str, Dataset] = {}  # shared by the jobs of a sweep
-_KEPT = 2
+_latest = Recent[Dataset](2)
 
 
 def load_dataset(settings: DataSettings, *, aspects: bool | None = None) -> Dataset:
@@ -83,11 +83,7 @@ def load_dataset(settings: DataSettings, *, aspects: bool | None = None) -> Data
         paths |= {f"{role} {each}": source_path(each) for each in sources(settings, role)}
     files = {split: {"path": str(path), "sha256": _sha256(path)} for split, path in paths.items()}
     key = digest([msgspec.to_builtins(settings, str_keys=True), files, aspects])
-    if key not in _latest:
-        if len(_latest) == _KEPT:
-            del _latest[next(iter(_latest))]
-        _latest[key] = _build(settings, paths, files, aspects)
-    return _latest[key]
+    return _latest.get(key, lambda: _build(settings, paths, files, aspects))
 
 
 def sources(settings: DataSettings, role: str) -> list[str]:

@@ -77,7 +77,7 @@ def read_labelled(
 
     usual = labels or (*POLARITIES, *(STARS if options.ratings == "stars" else ()))
     suspicious = len(sizes.keys() & {*usual}) > 1 or len(rows) >= _TYPO_FROM * len(sizes)
-    read = Labelled([], +parser.counts, unjudged=unjudged)
+    read = Labelled([], parser.counts + table.counts, unjudged=unjudged)
     for index, (number, example, spelling) in enumerate(rows):
         label = names[spelling]
         if label == CONFLICT:

@@ -1,5 +1,6 @@
 """From a table's rows to examples."""
 
+import re
 from collections import Counter
 
 from aspectum.data.example import Example, Span
@@ -36,10 +37,11 @@ class RowParser:
         self._title = table.column("title", options) if options.columns.get("title") else None
         if aspects and self._title is not None:
             raise AspectumError("A title column is for whole reviews; it would move an aspect.")
-        self._aspect = self._start = self._end = self._offsets = None
+        self._aspect = self._start = self._end = self._offsets = self._ordinal = None
         if aspects:
             self._aspect = table.required_column("aspect", options)
             self._offsets = table.column("offsets", options)
+            self._ordinal = table.column("ordinal", options)
             self._start = table.column("start", options)
             self._end = table.column("end", options)
 
@@ -59,7 +61,10 @@ class RowParser:
             end = "" if self._end is None else cells[self._end]
         aspect = cells[self._aspect]
         if not (start or end) or not (start + end).strip():
-            return locate(text, aspect)
+            ordinal = "" if self._ordinal is None else cells[self._ordinal].strip()
+            return (
+                _nth_occurrence(text, aspect.strip(), ordinal) if ordinal else locate(text, aspect)
+            )
 
         if start.isdecimal() and end.isdecimal() and len(start + end) < 16:  # nearly every row
             first, last = int(start), int(end)
@@ -97,6 +102,16 @@ class RowParser:
             if not spans or span[0] >= spans[-1][1]:
                 spans.append(span)
         return tuple(spans)
+
+
+def _nth_occurrence(text: str, aspect: str, ordinal: str) -> Example:
+    """As SetFit counts: from 0, in the same letter case, and inside other words too."""
+    _check(text, aspect)
+    spans = [match.span() for match in re.finditer(re.escape(aspect), text)]
+    spans, wanted = spans or list(find_aspect(text, aspect)), _offsets(ordinal)[0]
+    if not 0 <= wanted < len(spans):
+        raise RowError(f"the aspect {aspect[:80]!r} has no occurrence {wanted}, counting from 0")
+    return Example(text, (spans[wanted],))
 
 
 def with_title(title: str, text: str) -> str:

@@ -1,6 +1,8 @@
 """What every reader returns: named columns and a stream of rows."""
 
 import codecs
+import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -11,7 +13,9 @@ from typing import Literal
 from aspectum.errors import AspectumError
 from aspectum.settings import Settings
 
-Role = Literal["text", "title", "aspect", "start", "end", "offsets", "label", "rating", "id"]
+Role = Literal[
+    "text", "title", "aspect", "start", "end", "offsets", "ordinal", "label", "rating", "id"
+]
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 
 _BLOCK_STEP = 64  # rows between two looks at a block's size
@@ -23,6 +27,7 @@ COLUMN_NAMES: dict[Role, tuple[str, ...]] = {
     "start": ("start", "from"),
     "end": ("end", "to"),
     "offsets": ("termlocation",),
+    "ordinal": ("ordinal",),
     "label": ("label", "polarity", "sentiment", "class"),
     "rating": ("rating", "score", "stars", "reviewscore"),
     "id": ("id", "exampleid"),
@@ -38,6 +43,7 @@ class Unreadable(list[str]):
 
 class ReadOptions(Settings, frozen=True):
     encoding: str = "utf-8"
+    sheet: str | None = None  # of a workbook
     columns: dict[Role, str | None] = {}  # noqa: RUF012 (msgspec copies it)
     labels: dict[str | int, str | int] | None = None  # the file's name for a label -> ours
     ratings: Literal["binary", "stars"] = "binary"
@@ -60,6 +66,7 @@ class Table:
     label_names: Mapping[str, str] = field(default_factory=dict)  # fixed by the format
     bare_texts: list[str] = field(default_factory=list)  # known to hold no aspect; fills as read
     blank_rows: list[int] = field(default_factory=list)  # that are skipped; fills as read
+    counts: Counter[str] = field(default_factory=Counter)  # of what else gives no row; likewise
 
     def place(self, number: int) -> str:
         return f"{self.path}, {self.unit} {number}"
@@ -94,6 +101,17 @@ def row_blocks(rows: Iterator[Row], size: int, characters: int) -> Iterator[tupl
             return
         yield before, block
         before += len(block)
+
+
+def cell_text(value: object) -> str:
+    """A typed format's value as a CSV file would have it."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float) and not value.is_integer():
+        return "" if value != value else repr(value)
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else str(value).removesuffix(".0").removesuffix(" 00:00:00")
 
 
 def plain_name(column: str) -> str:

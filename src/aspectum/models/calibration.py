@@ -5,7 +5,8 @@ import numpy as np
 from aspectum.models.arrays import softmax
 
 _FLOOR = 1e-12  # a tree's 0 is an opinion, not a certainty
-_TEMPERATURES = np.geomspace(0.1, 50, 250)
+_LOG_RANGE = (-7.0, 5.0)
+_GRID, _ZOOMS = 13, 4  # SciPy's search would take longer to import than this does to run
 
 
 def tempered(probabilities: np.ndarray, temperature: float) -> np.ndarray:
@@ -23,8 +24,14 @@ def fit_temperature(probabilities: np.ndarray, targets: np.ndarray) -> float:
     """
     count, labels = probabilities.shape
     softened = (np.eye(labels)[targets] * count + 1) / (count + labels)
-    losses = [
-        -(softened * np.log(tempered(probabilities, each).clip(1e-300))).sum()
-        for each in _TEMPERATURES
-    ]
-    return float(_TEMPERATURES[np.argmin(losses)])
+    logs = np.log(probabilities.clip(_FLOOR), dtype=np.float64)
+
+    def loss(log_temperature: float) -> float:
+        return -(softened * np.log(softmax(logs / np.exp(log_temperature)).clip(1e-300))).sum()
+
+    low, high = _LOG_RANGE
+    for _ in range(_ZOOMS):
+        points, step = np.linspace(low, high, _GRID, retstep=True)
+        best = min(sorted(points, key=abs), key=loss)
+        low, high = best - step, best + step
+    return float(np.exp(best))

@@ -1,26 +1,33 @@
-"""One reader per file format. A file's first lines, not its extension, choose the reader."""
+"""One reader per file format. A file's first bytes, not its extension, choose the reader."""
 
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
 
 from aspectum.data.readers import (
     arts,
+    aste,
+    atepc,
     comma_csv,
     delimited,
     folders,
+    json_lines,
     lines,
+    parquet,
     semeval,
     snap,
     three_line,
     users,
+    workbook,
 )
 from aspectum.data.table import ReadOptions, Row, Table, Unreadable, undecodable
 from aspectum.errors import AspectumError
 
-_FORMATS = (semeval, arts, comma_csv, three_line, snap, users)
+_FORMATS = (semeval, arts, json_lines, comma_csv, aste, three_line, atepc, snap, users)
+_BINARY_FORMATS = (parquet, workbook)
 _HEAD_LINES = 50
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -37,8 +44,13 @@ def open_table(path: Path, options: ReadOptions, *, lenient: bool = False) -> It
         yield folders.read(path, options.codec)
         return
     errors = "surrogateescape" if lenient else "strict"
-    with path.open(encoding=options.codec, errors=errors, newline="") as file:
+    with path.open("rb") as raw:
+        for form in _BINARY_FORMATS:
+            if raw.peek(4).startswith(form.SIGNATURES):
+                yield form.read(path, options)
+                return
         try:
+            file = TextIOWrapper(raw, options.codec, errors, newline="")
             head = list(islice(file, _HEAD_LINES))
             filled = [line.strip() for line in head if not line.isspace()]
             if not filled:

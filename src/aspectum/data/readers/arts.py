@@ -1,4 +1,4 @@
-"""The JSON of the Aspect Robustness Test Set (Xing et al. 2020): one object for each example."""
+"""The JSON of the Aspect Robustness Test Set (Xing et al. 2020), and BERT-PT's like it."""
 
 import re
 from collections.abc import Iterator
@@ -7,16 +7,16 @@ from pathlib import Path
 import msgspec
 
 from aspectum.data.spans import nearest_aspect
-from aspectum.data.table import ReadOptions, Table
+from aspectum.data.table import ReadOptions, Table, cell_text
 from aspectum.errors import AspectumError
 
 
 class _Entry(msgspec.Struct):
     sentence: str
     term: str
-    polarity: str
-    start: int = msgspec.field(name="from")
-    end: int = msgspec.field(name="to")
+    polarity: str = ""
+    start: int | None = msgspec.field(name="from", default=None)
+    end: int | None = msgspec.field(name="to", default=None)
 
 
 def recognises(head: list[str]) -> bool:
@@ -33,7 +33,7 @@ def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
             f"{path} is not laid out as ARTS is, or is cut off: {error}."
         ) from error
     rows = (
-        [key, each.sentence, _term(each), str(each.start), str(each.end), each.polarity]
+        [key, each.sentence, _term(each), cell_text(each.start), cell_text(each.end), each.polarity]
         for key, each in entries.items()
     )
     header = ["id", "text", "aspect", "start", "end", "label"]
@@ -42,5 +42,7 @@ def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
 
 def _term(entry: _Entry) -> str:
     """A few variants respell their term. The offsets still say where it stands."""
-    found = entry.term.strip() and nearest_aspect(entry.sentence, entry.term, entry.start)
+    if entry.start is None or not entry.term.strip():
+        return entry.term
+    found = nearest_aspect(entry.sentence, entry.term, entry.start)
     return entry.term if found else entry.sentence[entry.start : entry.end]

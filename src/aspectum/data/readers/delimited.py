@@ -19,14 +19,14 @@ from aspectum.errors import AspectumError
 from aspectum.limits import MAX_TEXT_CHARACTERS
 
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 20  # lines
+HEADER_WITHIN = 20  # lines
 
 # Above the limit on a text, so that an overlong one is reported as its own row's fault.
 csv.field_size_limit(max(csv.field_size_limit(), 100 * MAX_TEXT_CHARACTERS))
 
 
 def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
-    head = list(islice(lines, _HEADER_WITHIN))
+    head = list(islice(lines, HEADER_WITHIN))
     above, separator, header = find_header(path, head, options)
     body = chain(head[above + 1 :], lines)
     spaced = f"{separator} " in head[above]  # typed by hand, as in `text, "a, b"`
@@ -53,7 +53,7 @@ def find_header(path: Path, head: list[str], options: ReadOptions) -> tuple[int,
     """The line and separator that yield the most known column names, and the names."""
     candidates = _candidates(head, options)
     if not candidates:
-        raise AspectumError(f"{path} has no header in its first {_HEADER_WITHIN} lines.")
+        raise AspectumError(f"{path} has no header in its first {HEADER_WITHIN} lines.")
     with_text = [each for each in candidates if matching_columns(each.names, "text", options)]
     best = max(with_text or candidates, key=lambda each: (each.known, -each.above, len(each.names)))
     if not with_text:
@@ -67,9 +67,12 @@ def _candidates(head: list[str], options: ReadOptions) -> list[_Header]:
         if not line.isspace():
             cells = next(csv.reader([line[:MAX_TEXT_CHARACTERS]], delimiter=separator))
             names = [cell.strip() for cell in cells]
-            known = sum(bool(matching_columns(names, role, options)) for role in COLUMN_NAMES)
-            found.append(_Header(above, separator, names, known))
+            found.append(_Header(above, separator, names, known_roles(names, options)))
     return found
+
+
+def known_roles(names: list[str], options: ReadOptions) -> int:
+    return sum(bool(matching_columns(names, role, options)) for role in COLUMN_NAMES)
 
 
 def unquoted(cell: str) -> str:
@@ -103,9 +106,8 @@ def _rows(
                 recorded(), delimiter=separator, skipinitialspace=spaced, strict=True
             ):
                 # In a table of one column, "" is how an empty cell is told from an empty line.
-                if (cells and (cells[0].strip() or "".join(cells).strip())) or (
-                    one_column and '"' in taken[0]
-                ):
+                filled = cells and (cells[0].strip() or "".join(cells).strip())
+                if filled or (one_column and '"' in taken[0]):
                     yield number, cells
                 else:
                     blank.append(number)
@@ -114,11 +116,11 @@ def _rows(
         except csv.Error as error:
             again += taken[:0:-1]
             taken.clear()
-            advice = 'Put the cell in quotes and write each quote inside it as ""'
-            yield (
-                number,
-                Unreadable(f"a quotation mark is not closed or not doubled ({error}). {advice}"),
+            reason = (
+                f"a quotation mark is not closed or not doubled ({error}). "
+                'Put the cell in quotes and write each quote inside it as ""'
             )
+            yield number, Unreadable(reason)
             number += 1
         else:
             return

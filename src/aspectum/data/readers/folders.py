@@ -83,6 +83,8 @@ def _archived_rows(path: Path, encoding: str) -> dict[str, list[list[str]]]:
                         f"{path} unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GB."
                     )
                 name = PurePosixPath(member.name)
+                if name.is_absolute() or ".." in name.parts:
+                    raise AspectumError(f"{path} is refused: {member.name!r} leads out of it.")
                 split, label = name.parent.parent.name, name.parent.name
                 wanted = member.isfile() and name.suffix == ".txt" and split in _SPLITS
                 if wanted and _is_review(name) and (file := archive.extractfile(member)):

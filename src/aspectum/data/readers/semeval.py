@@ -1,26 +1,26 @@
-"""SemEval-2014 XML, which MAMS uses too."""
+"""SemEval XML: 2014's `aspectTerm`, which MAMS uses too, and the `Opinion` of 2015 and 2016."""
 
 from collections.abc import Iterator
 from itertools import dropwhile
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
+from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
+from aspectum.data.readers.marked import Term, marked_table, sentence_rows
 from aspectum.data.table import ReadOptions, Row, Table
 from aspectum.errors import AspectumError
 
 
 def recognises(head: list[str]) -> bool:
-    return head[0].startswith(("<?xml", "<sentences", "<!--", "<!DOCTYPE"))
+    return head[0].startswith(("<?xml", "<sentences", "<Reviews", "<!--", "<!DOCTYPE"))
 
 
 def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
-    header = ["id", "text", "aspect", "start", "end", "label"]
-    bare: list[str] = []
-    rows = _rows(path, dropwhile(str.isspace, lines), bare)
-    return Table(path, header, rows, "sentence", bare_texts=bare)
+    table = marked_table(path, "sentence")
+    table.rows = _rows(table, dropwhile(str.isspace, lines))
+    return table
 
 
 class _LineSource:
@@ -33,24 +33,38 @@ class _LineSource:
         return next(self._lines, "")
 
 
-def _rows(path: Path, lines: Iterator[str], bare: list[str]) -> Iterator[Row]:
-    number = terms = 0
+def _rows(table: Table, lines: Iterator[str]) -> Iterator[Row]:
+    path, number, has_terms = table.path, 0, False
     try:
         for _, element in iterparse(_LineSource(lines)):
             if element.tag.rpartition("}")[2] != "sentence":
                 continue
             number += 1
-            text = element.findtext("{*}text", "")
-            for index, term in enumerate(element.iterfind(".//{*}aspectTerm")):
-                terms += 1
-                cells = [term.get(name, "") for name in ("term", "from", "to", "polarity")]
-                yield number, [f"{element.get('id', number)}_{index}", text, *cells]
-            if text.strip() and element.find(".//{*}aspectTerm") is None:
-                bare.append(text)
+            if element.get("OutOfScope", "").upper() == "TRUE":  # nobody marked its aspects
+                table.counts["sentences out of scope left out"] += 1
+            else:
+                terms = _terms(table, element)
+                has_terms |= bool(terms)
+                name, text = element.get("id", str(number)), element.findtext("{*}text", "")
+                yield from sentence_rows(table, number, name, text, terms)
             element.clear()
     except ParseError as error:
         raise AspectumError(f"{path} is not well-formed XML, or is cut off: {error}.") from error
     except DefusedXmlException as error:
         raise AspectumError(f"{path} declares XML entities, which are refused.") from error
-    if not terms:
-        raise AspectumError(f"{path} has no <aspectTerm> in a <sentence>, as SemEval-2014 XML has.")
+    if not has_terms:
+        raise AspectumError(
+            f"{path} has no <aspectTerm> in a <sentence>, nor an <Opinion> with a target."
+        )
+
+
+def _terms(table: Table, sentence: Element) -> list[Term]:
+    terms = []
+    for tag, name in (("aspectTerm", "term"), ("Opinion", "target")):
+        for element in sentence.iterfind(f".//{{*}}{tag}"):
+            get = element.attrib.get
+            if tag == "Opinion" and get(name, "NULL") == "NULL":
+                table.counts["opinions without a target left out"] += 1
+            else:
+                terms.append((get(name, ""), get("from", ""), get("to", ""), get("polarity", "")))
+    return terms

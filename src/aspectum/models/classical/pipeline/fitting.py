@@ -16,21 +16,21 @@ from aspectum.models.classical.pipeline.classifiers.base import Classifier, Prob
 from aspectum.models.classical.pipeline.features import Features
 from aspectum.models.classical.pipeline.parts import Matrix
 from aspectum.models.classical.pipeline.settings import PipelineSettings
+from aspectum.recent import Recent
 from aspectum.text.corpus import Corpus
 from aspectum.vectors.table import WordVectors
 
 # Learning vectors takes minutes, so the jobs of a sweep that differ in their classifier share them.
-_learned: dict[str, tuple[Features, Matrix]] = {}
-_KEPT = 12  # ten folds, one split and the whole
+_learned = Recent[tuple[Features, Matrix]](12)  # ten folds, one split and the whole
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledCorpus:
     corpus: Corpus
     targets: np.ndarray
 
-    def select(self, rows: np.ndarray) -> "Labelled":
-        return Labelled(self.corpus.select(rows), self.targets[rows])
+    def select(self, rows: np.ndarray) -> "LabelledCorpus":
+        return LabelledCorpus(self.corpus.select(rows), self.targets[rows])
 
 
 class Fitter:
@@ -40,8 +40,8 @@ class Fitter:
         self,
         settings: PipelineSettings,
         vectors: WordVectors | None,
-        train: Labelled,
-        dev: Labelled,
+        train: LabelledCorpus,
+        dev: LabelledCorpus,
         options: FitOptions,
     ) -> None:
         self._targets, self._options = train.targets, options
@@ -78,7 +78,7 @@ def features_key(settings: PipelineSettings) -> str:
 
 
 def _fitted_features(
-    settings: PipelineSettings, vectors: WordVectors | None, train: Labelled, seed: int
+    settings: PipelineSettings, vectors: WordVectors | None, train: LabelledCorpus, seed: int
 ) -> tuple[Features, Matrix]:
     corpus = train.corpus
     features = Features(settings, vectors, aspects=corpus.in_aspect is not None)
@@ -89,11 +89,7 @@ def _fitted_features(
     key = digest(
         [features_key(settings), vectors and vectors.fingerprint, corpus.words, content, seed]
     )
-    if key not in _learned:
-        if len(_learned) == _KEPT:
-            del _learned[next(iter(_learned))]
-        _learned[key] = features, features.fit(corpus, train.targets, seed)
-    return _learned[key]
+    return _learned.get(key, lambda: (features, features.fit(corpus, train.targets, seed)))
 
 
 def _resampled(targets: np.ndarray, size: int, seed: int) -> np.ndarray:

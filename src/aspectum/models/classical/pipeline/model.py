@@ -14,7 +14,7 @@ from aspectum.models.base import FitLog, FitOptions, Model
 from aspectum.models.classical.pipeline.classifiers import new_classifier
 from aspectum.models.classical.pipeline.features import Features
 from aspectum.models.classical.pipeline.features.block import Vocabulary
-from aspectum.models.classical.pipeline.fitting import Fitter, Labelled
+from aspectum.models.classical.pipeline.fitting import Fitter, LabelledCorpus
 from aspectum.models.classical.pipeline.parts import nested, prefixed
 from aspectum.models.classical.pipeline.settings import Mlp, PipelineSettings
 from aspectum.models.classical.pipeline.words import word_views
@@ -44,7 +44,8 @@ class Pipeline(Model):
             options.refuse_devices()
         Features(self.settings, self.vectors, aspects=self.has_aspects)  # refuses what cannot work
         labelled = [
-            Labelled(self.normaliser.corpus(each), self.targets(each)) for each in (train, dev)
+            LabelledCorpus(self.normaliser.corpus(each), self.targets(each))
+            for each in (train, dev)
         ]
         details = {}
         if self.settings.search:
@@ -67,7 +68,7 @@ class Pipeline(Model):
         return np.concatenate([self.classifier.probabilities(each) for each in features])
 
     def word_views(self, train: Sequence[Example]) -> WordViews:
-        labelled = Labelled(self.normaliser.corpus(train), self.targets(train))
+        labelled = LabelledCorpus(self.normaliser.corpus(train), self.targets(train))
         return word_views(self.features, self.classifier, labelled, self.labels)
 
     def save_state(self, folder: Path) -> None:

@@ -14,7 +14,7 @@ from aspectum.data.example import Example
 from aspectum.data.splits import fold_numbers, held_out
 from aspectum.errors import AspectumError
 from aspectum.models.base import FitOptions
-from aspectum.models.classical.pipeline.fitting import Fitter, Labelled, features_key
+from aspectum.models.classical.pipeline.fitting import Fitter, LabelledCorpus, features_key
 from aspectum.models.classical.pipeline.settings import PipelineSettings
 from aspectum.vectors.table import WordVectors
 
@@ -25,8 +25,8 @@ def search(
     settings: PipelineSettings,
     vectors: WordVectors | None,
     examples: Sequence[Example],
-    train: Labelled,
-    dev: Labelled,
+    train: LabelledCorpus,
+    dev: LabelledCorpus,
     options: FitOptions,
 ) -> tuple[PipelineSettings, list[dict[str, Any]]]:
     """The settings that scored best, and a row for each that was tried."""
@@ -66,9 +66,9 @@ def search(
 def _accuracies(
     candidates: list[PipelineSettings],
     vectors: WordVectors | None,
-    train: Labelled,
+    train: LabelledCorpus,
     held: np.ndarray,
-    dev: Labelled,
+    dev: LabelledCorpus,
     options: FitOptions,
 ) -> list[float]:
     fitter, scored = (

@@ -7,14 +7,14 @@ from aspectum.models.classical.pipeline.classifiers.linear import Linear
 from aspectum.models.classical.pipeline.features import Features
 from aspectum.models.classical.pipeline.features.block import token_sums
 from aspectum.models.classical.pipeline.features.ngrams import NgramBlock
-from aspectum.models.classical.pipeline.fitting import Labelled
+from aspectum.models.classical.pipeline.fitting import LabelledCorpus
 from aspectum.models.results import WordViews
 
 _TYPICAL, _STRONGEST, _MAPPED = 80, 15, 60  # words: for each label, for each label, in all
 
 
 def word_views(
-    features: Features, classifier: Classifier, train: Labelled, labels: list[str]
+    features: Features, classifier: Classifier, train: LabelledCorpus, labels: list[str]
 ) -> WordViews:
     corpus, views = train.corpus, WordViews()
     present = token_sums(

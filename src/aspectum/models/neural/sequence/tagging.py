@@ -1,4 +1,4 @@
-"""Finding aspect terms: each token is outside a term, begins one, or continues one."""
+"""Finding aspect terms: each token says how long the term that starts with it is, if any does."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from aspectum.data.example import Span
 from aspectum.data.spans import whole_words
@@ -25,25 +26,37 @@ from aspectum.models.neural.sequence.settings import TaggerSettings
 from aspectum.text.located import Located
 from aspectum.vectors.table import WordVectors
 
-OUTSIDE, BEGIN, INSIDE = range(3)
+_LONGEST = 12  # tokens in a term
 _WIDTH = 128
-_OUTSIDE_BIASES = (0, -0.25, 0.25, -0.5, 0.5, -0.75, -1)  # tried on dev: recall against precision
+_THRESHOLDS = (0.4, 0.35, 0.45, 0.3, 0.5, 0.25)  # tried on dev: recall against precision
 
 
 class TagHead(nn.Module):
-    """Tags each token from its own state and its two neighbours'."""
+    """A span scores its first token as a start, its last as an end, and each as inside."""
+
+    threshold: Tensor  # the probability from which a span counts as a term
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.mix = nn.Linear(width, 3 * _WIDTH)
-        self.classify = nn.Linear(_WIDTH, 3)
+        self.roles = nn.Linear(_WIDTH, 3)
+        self.by_length = nn.Parameter(-2 - torch.arange(_LONGEST) / 2)
+        self.register_buffer("threshold", torch.tensor([_THRESHOLDS[0]]))
 
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
         filled = torch.arange(states.shape[1], device=states.device) < batch.lengths[:, None]
-        mixed = nn.functional.pad(self.mix(states) * filled[..., None], (0, 0, 1, 1))
-        before, own, after = mixed.chunk(3, -1)  # (S, T + 2, width)
-        hidden = (before[:, :-2] + own[:, 1:-1] + after[:, 2:]).relu()
-        return self.classify(hidden)[filled]  # (tokens, 3)
+        mixed = functional.pad(self.mix(states) * filled[..., None], (0, 0, 1, 1))
+        before, own, after = mixed.chunk(3, -1)  # (S, T + 2, width): a token sees its neighbours
+        start, end, inside = self.roles(
+            (before[:, :-2] + own[:, 1:-1] + after[:, 2:]).relu()
+        ).unbind(-1)
+
+        def ahead(values: Tensor) -> Tensor:
+            return functional.pad(values, (0, _LONGEST - 1)).unfold(1, _LONGEST, 1)  # (S, T, L)
+
+        scores = start[..., None] + ahead(end) + ahead(inside).cumsum(-1) + self.by_length
+        scores = scores.masked_fill(~ahead(filled), -1e4)
+        return functional.pad(scores, (1, 0))[filled]  # (tokens, 1 + L); length 0 is no term
 
 
 class _TagInputs(Inputs):
@@ -53,14 +66,16 @@ class _TagInputs(Inputs):
         located = passages.tokens.located
         texts = np.arange(len(marked)).repeat([len(each.terms) for each in marked])
         spans = np.array([span for each in marked for span in each.terms], np.int64)
-        self.tags = np.full(len(located.words), OUTSIDE)
-        for first, last in zip(*token_ranges(located, texts, spans.reshape(-1, 2)), strict=True):
-            self.tags[first:last] = INSIDE
-            self.tags[first : min(first + 1, last)] = BEGIN
+        first, last = token_ranges(located, texts, spans.reshape(-1, 2))
+        self.term_lengths = np.zeros(len(located.words), np.int64)
+        usable = (last > first) & (last - first <= _LONGEST)
+        self.term_lengths[first[usable]] = (last - first)[usable]
 
     def batch(self, rows: np.ndarray) -> tuple[Arrays, np.ndarray]:
-        tokens = ranges_of(self.passages.first[rows], self.lengths[rows])
-        return self.passages.batch(rows), self.tags[tokens]
+        first, lengths = self.passages.first[rows], self.lengths[rows]
+        tokens = ranges_of(first, lengths)
+        room = (first + lengths).repeat(lengths) - tokens  # a window may end inside a term
+        return self.passages.batch(rows), np.minimum(self.term_lengths[tokens], room)
 
 
 class Tagger:
@@ -76,36 +91,37 @@ class Tagger:
         return log
 
     def _balance(self, dev: Sequence[Marked]) -> None:
-        """Shift the readiness to call a token a term to where F1 on dev is highest."""
         texts, wanted = [each.text for each in dev], sum(len(each.terms) for each in dev)
-        located, logits = self._logits(texts)
+        located, chances = self._chances(texts)
 
-        def f1(bias: float) -> float:
-            found = _decode(texts, located, (logits + np.array([bias, 0, 0])).argmax(1))
+        def f1(threshold: float) -> float:
+            found = _decode(texts, located, chances, threshold)
             right = sum(len(each.terms.keys() & own) for each, own in zip(dev, found, strict=True))
             return right / max(wanted + sum(map(len, found)), 1)
 
-        self.network.get_parameter("head.classify.bias")[OUTSIDE] += max(_OUTSIDE_BIASES, key=f1)
+        self.network.get_buffer("head.threshold").fill_(max(_THRESHOLDS, key=f1))
 
     def find(self, texts: Sequence[str]) -> list[list[Span]]:
         """Each text's terms, in order."""
-        found = []
+        found, threshold = [], float(self.network.get_buffer("head.threshold"))
         for start in range(0, len(texts), SCORING_CHUNK):
-            located, logits = self._logits(chunk := texts[start : start + SCORING_CHUNK])
-            found += _decode(chunk, located, logits.argmax(1))
+            chunk = texts[start : start + SCORING_CHUNK]
+            found += _decode(chunk, *self._chances(chunk), threshold)
         return found
 
     def _passages(self, texts: Sequence[str]) -> TextPassages:
         return TextPassages(self.backbone.tokenise(texts), self.backbone.limit)
 
-    def _logits(self, texts: Sequence[str]) -> tuple[Located, np.ndarray]:
+    def _chances(self, texts: Sequence[str]) -> tuple[Located, np.ndarray]:
+        """For each token, the probability that a term of each length from 1 on starts there."""
         passages = self._passages(texts)
-        logits = np.empty((len(passages.of_token), 3), np.float32)
+        chances = np.empty((len(passages.of_token), _LONGEST), np.float32)
         for rows in scoring_rows(passages.lengths, self.backbone.scoring_slots):
             tokens = ranges_of(passages.first[rows], passages.lengths[rows])
             central = passages.of_token[tokens] == rows.repeat(passages.lengths[rows])
-            logits[tokens[central]] = self.network.logits(passages.batch(rows)).numpy()[central]
-        return passages.tokens.located, logits
+            logits = self.network.logits(passages.batch(rows))
+            chances[tokens[central]] = logits.softmax(1).numpy()[central, 1:]
+        return passages.tokens.located, chances
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
@@ -115,18 +131,18 @@ class Tagger:
         self.network = load_network(self.backbone, TagHead, folder)
 
 
-def _decode(texts: Sequence[str], located: Located, tags: np.ndarray) -> list[list[Span]]:
-    continues = np.zeros(len(tags) + 1, bool)
-    continues[1:-1] = (tags[1:] == INSIDE) & (tags[:-1] != OUTSIDE)
-    continues[located.bounds] = False
-    first = np.flatnonzero((tags != OUTSIDE) & ~continues[:-1])
-    last = np.flatnonzero((tags != OUTSIDE) & ~continues[1:])
+def _decode(
+    texts: Sequence[str], located: Located, chances: np.ndarray, threshold: float
+) -> list[list[Span]]:
+    """Of spans that overlap, the likelier is kept."""
+    first, extent = np.nonzero(chances > threshold)
+    order = np.argsort(-chances[first, extent], kind="stable")
     owners = located.bounds.searchsorted(first, "right") - 1
+    candidates = np.stack([owners, located.starts[first], located.ends[first + extent]], 1)
     found: list[list[Span]] = [[] for _ in texts]
-    for owner, *span in np.stack([owners, located.starts[first], located.ends[last]], 1).tolist():
+    for owner, *span in candidates[order].tolist():
         start, end = whole_words(texts[owner], *span)  # an encoder's token may be part of a word
-        if (spans := found[owner]) and start < spans[-1][1]:
-            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
-        elif any(map(str.isalnum, texts[owner][start:end])):
-            spans.append((start, end))
-    return found
+        free = all(end <= other[0] or start >= other[1] for other in found[owner])
+        if free and any(map(str.isalnum, texts[owner][start:end])):
+            found[owner].append((start, end))
+    return [sorted(spans) for spans in found]

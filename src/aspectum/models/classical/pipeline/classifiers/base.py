@@ -9,6 +9,7 @@ import numpy as np
 
 from aspectum.models.arrays import softmax
 from aspectum.models.base import FitLog, FitOptions
+from aspectum.models.calibration import fit_temperature
 from aspectum.models.classical.pipeline.parts import Arrays, Matrix
 from aspectum.models.classical.pipeline.settings import PipelineSettings
 
@@ -56,19 +57,10 @@ class Classifier(ABC):
 
     def calibrate(self, problem: Problem) -> None:
         """Scale margins so that their softmax fits the dev set. No prediction changes."""
-        if not self.gives_margins:
-            return
-        from scipy.optimize import minimize_scalar
-
-        features, targets = problem.dev()
-        scores = self.scores(features)
-        # Platt's smoothing: a small dev set without errors must not give certainty.
-        wanted = np.eye(problem.classes)[targets] + 1 / len(targets)
-
-        def loss(log_scale: float) -> float:
-            return -float((wanted * np.log(softmax(np.exp(log_scale) * scores) + 1e-300)).sum())
-
-        self.arrays["scale"] = np.exp([minimize_scalar(loss, bounds=(-5, 7)).x])
+        if self.gives_margins:
+            features, targets = problem.dev()
+            temperature = fit_temperature(softmax(self.scores(features)), targets)
+            self.arrays["scale"] = np.array([1 / temperature])
 
     def probabilities(self, features: Matrix) -> np.ndarray:
         return softmax(self.scores(features) * self.arrays.get("scale", 1.0))
