@@ -4,7 +4,9 @@ defaults:
   - _self_
 
 hops: 3
+epochs: 14
 patience: null
+batch_size: 16
 
 model:
   name: memnet_plus
@@ -17,6 +19,6 @@ model:
     positions: true
     barriers: true
   augment:
-    join: 0.5
+    join: 0.35
     swap: 0.4
     reverse: 0.2

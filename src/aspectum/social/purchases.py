@@ -28,7 +28,10 @@ def review_texts(network: Network) -> dict[int, str]:
 
 
 def predicted_scores(network: Network, model: Model) -> ReviewScores:
-    """A review's score is the mean of the labels' values, weighted by their probabilities."""
+    """A review's score is its predicted label's value.
+
+    Expected values would be drawn to the usual rating, and few means would fall below 3.
+    """
     if model.has_aspects:
         raise AspectumError("The model judges aspects; purchases need one for whole reviews.")
     values, examples = np.array(ordered_values(model.labels)), {}
@@ -40,7 +43,7 @@ def predicted_scores(network: Network, model: Model) -> ReviewScores:
                 f"{network.path}, user {network.names[user]!r}: {error}."
             ) from error
     scores = np.full(len(network.names), np.nan)
-    scores[list(examples)] = model.predict_proba(list(examples.values())) @ values
+    scores[list(examples)] = values[model.predict_proba(list(examples.values())).argmax(axis=1)]
     is_stars = {*model.labels} <= {*STARS} and len(values) > 2
     return ReviewScores(scores, 3 if is_stars else (values.min() + values.max()) / 2)
 

@@ -1,0 +1,13 @@
+# @package _global_
+# The review model for `aspectum purchases`: five stars, from a review's summary and text.
+defaults:
+  - override /model: logreg
+  - override /data: files
+
+data:
+  train: ${oc.env:ASPECTUM_DATA,data}/finefoods/Reviews.first7567.csv
+  exclude: ${oc.env:ASPECTUM_DATA,data}/aau/friendships.reviews.txt
+  ratings: stars
+  test_share: 0.1
+  columns:
+    title: Summary
