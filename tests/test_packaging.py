@@ -12,7 +12,7 @@ def test_a_wheel_built_from_the_sdist_trains_in_any_folder(command):
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(Path("dist").glob("*.whl"))) as wheel:
         wheel.extractall("site")
-        assert "aspectum/reports/templates/report.html" in wheel.namelist()
+        assert "aspectum/pages/report.html" in wheel.namelist()
     Path("site/aspectum/conf/model/majority.yaml").rename("site/aspectum/conf/model/packaged.yaml")
     code, out, _ = command(
         "train", "model=packaged", "plots=false", PYTHONPATH=os.path.abspath("site")

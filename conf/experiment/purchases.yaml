@@ -2,7 +2,11 @@
 # The review model for `aspectum purchases`: five stars, from a review's summary and text.
 defaults:
   - override /model: logreg
+  - override /normaliser: negation
   - override /data: files
+
+model:
+  balance: weights
 
 data:
   train: ${oc.env:ASPECTUM_DATA,data}/finefoods/Reviews.first7567.csv

@@ -10,3 +10,10 @@ def describe(error: AspectumError | OSError) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return str(error)
+
+
+def undecodable(name: object, encoding: str) -> AspectumError:
+    return AspectumError(
+        f"{name} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or name its "
+        "encoding: --encoding cp1252, or data.encoding=cp1252 in training."
+    )

@@ -10,7 +10,7 @@ import yaml
 import aspectum
 from aspectum.cli.train import CONF
 from aspectum.data.named import named_files
-from aspectum.experiment import runner
+from aspectum.models.base import Model
 from aspectum.models.neural import training
 from aspectum.tracking.record import read_run
 
@@ -147,7 +147,7 @@ def test_a_failed_save_leaves_the_earlier_run(cli, refused, monkeypatch):
         (folder / "half").touch()
         raise OSError(28, "No space left on device", str(folder))
 
-    monkeypatch.setattr(runner, "save_model", full_disk)
+    monkeypatch.setattr(Model, "save_without_vectors", full_disk)
     assert "No space left" in refused("train", *folders, "seed=1")
     assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from aspectum.data import named
 from aspectum.data.dataset import DataSettings, load_dataset
-from aspectum.data.example import Example, text_key
 from aspectum.data.splits import fold_numbers, hold_out
 from aspectum.download import RemoteFile, fetch
 from aspectum.errors import AspectumError
+from aspectum.example import Example, text_key
 
 TABLE = "text,label\n" + "".join(f"text {n},{'ab'[n % 2]}\n" for n in range(50))
 

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aspectum.data.example import Example
 from aspectum.data.labelled import read_labelled
 from aspectum.data.readers import folders
 from aspectum.data.table import ReadOptions
 from aspectum.errors import AspectumError
+from aspectum.example import Example
 
 
 def read(content, name="data.csv", *, aspects=None, labels=(), **options):

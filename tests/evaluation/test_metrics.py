@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
-from aspectum.data.example import Example
 from aspectum.evaluation.harness import cross_validate
 from aspectum.evaluation.metrics import score
 from aspectum.evaluation.significance import holm, paired_p_value, spread
+from aspectum.example import Example
 
 LABELS = ["a", "b", "c"]
 

@@ -10,9 +10,9 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 
 from aspectum.data.dataset import DataSettings, load_dataset
-from aspectum.data.example import Example
 from aspectum.data.rows import locate
 from aspectum.data.splits import fold_numbers
+from aspectum.example import Example
 from aspectum.models.classical.pipeline import search
 from aspectum.models.classical.pipeline.features.ngrams import _count
 from aspectum.text.tokens import Tokenizer

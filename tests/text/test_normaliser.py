@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from aspectum.data.example import Example
 from aspectum.data.rows import locate
+from aspectum.example import Example
 from aspectum.text.encoding import Ragged
 from aspectum.text.normaliser import Normaliser
 from aspectum.text.tagging import tag

@@ -10,8 +10,8 @@ import polars as pl
 
 from aspectum.analysis.scan import Scan
 from aspectum.analysis.shares import ENOUGH, Shares, shares_by
-from aspectum.data.example import Example, Span
 from aspectum.data.spans import whole_words
+from aspectum.example import Example, Span
 from aspectum.models.base import Model
 
 SHOWN_TOPICS, SHOWN_GROUPS = 200, 12

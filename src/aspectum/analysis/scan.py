@@ -14,7 +14,6 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from aspectum.cores import cores
-from aspectum.data.example import Example
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import (
     ReadOptions,
@@ -26,14 +25,13 @@ from aspectum.data.table import (
     row_blocks,
 )
 from aspectum.errors import AspectumError
+from aspectum.example import Example
 from aspectum.models.base import Model
 from aspectum.models.mentions import find_mentions
 from aspectum.text.topics import Topics
 
-_PRODUCT_NAMES = ("product", "productname", "producttitle", "name", "productid")
-_PRODUCT_NAMES += ("productproductid", "asin", "item")
-_DATE_NAMES = ("date", "reviewdate", "unixreviewtime", "time", "timestamp", "reviewtime")
-_DATE_NAMES += ("createdat", "created")
+_PRODUCT_NAMES = "product productname producttitle productid productproductid asin item name"
+_DATE_NAMES = "date reviewdate unixreviewtime time timestamp reviewtime createdat created"
 _BLOCK_ROWS, _BLOCK_CHARACTERS, _LARGE_BLOCK_CHARACTERS = 4096, 300_000, 30_000
 _MAX_THREADS = 4  # more would only wait for Python's lock
 
@@ -49,10 +47,10 @@ class Columns(NamedTuple):
 def find_columns(table: Table, options: ReadOptions, by: str | None, date: str | None) -> Columns:
     plain = [plain_name(name) for name in table.header]
 
-    def find(chosen: str | None, usual: tuple[str, ...]) -> int | None:
+    def find(chosen: str | None, usual: str) -> int | None:
         if chosen in table.header:
             return table.header.index(str(chosen))
-        names = [plain_name(chosen) or chosen] if chosen else usual
+        names = [plain_name(chosen) or chosen] if chosen else usual.split()
         index = next((plain.index(name) for name in names if name in plain), None)
         if chosen and index is None:
             header = ", ".join(repr(name[:40]) for name in table.header[:20])

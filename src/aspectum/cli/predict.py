@@ -17,8 +17,8 @@ from aspectum.data.table import Table
 from aspectum.errors import AspectumError
 from aspectum.files import atomic_file
 from aspectum.models.base import Model
-from aspectum.models.results import Explanation
-from aspectum.reports.explanations import explanation_page, explanation_text
+from aspectum.models.explanation import Explanation, explanation_page
+from aspectum.reports.explanations import explanation_text
 from aspectum.reports.terminal import counts_line, table
 
 log = logging.getLogger(__name__)

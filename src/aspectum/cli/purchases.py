@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 import aspectum
 from aspectum.cli.communities import find_communities, open_network, write_table
-from aspectum.data.example import Example
 from aspectum.errors import AspectumError
 from aspectum.evaluation.metrics import Scores, score
+from aspectum.example import Example
 from aspectum.files import write_json
 from aspectum.reports.terminal import classes_table, scores_table
 from aspectum.social import purchases

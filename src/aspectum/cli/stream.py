@@ -24,7 +24,7 @@ from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import Row, row_blocks
 from aspectum.errors import AspectumError
 from aspectum.models.base import Model
-from aspectum.models.results import Explanation
+from aspectum.models.explanation import Explanation
 
 BLOCK_ROWS = 16_384
 _BLOCK_CHARACTERS = 4_000_000  # keeps a block of long reviews small too

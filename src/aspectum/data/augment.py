@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aspectum.data.example import Example, Span
+from aspectum.example import Example, Span
 from aspectum.text.clauses import NEGATION
 
 CONNECTIVES = (", but ", ", but ", " but ", ", and ", " and ", ". ", ", ", "; ", ", while ")

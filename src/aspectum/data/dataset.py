@@ -9,7 +9,6 @@ from typing import Annotated
 
 import msgspec
 
-from aspectum.data.example import Example, text_key
 from aspectum.data.extra import (
     evaluated_texts,
     excluded_texts,
@@ -24,6 +23,7 @@ from aspectum.data.splits import hold_out
 from aspectum.data.table import ReadOptions
 from aspectum.data.terms import Marked, marked_texts
 from aspectum.errors import AspectumError
+from aspectum.example import Example, text_key
 from aspectum.files import digest, sha256
 from aspectum.recent import Recent
 

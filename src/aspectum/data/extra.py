@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from aspectum.data.example import Example, words_key
 from aspectum.data.labelled import read_labelled
 from aspectum.data.named import NAMES, PUBLISHED, named_files
 from aspectum.data.readers import open_table
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import ReadOptions, matching_columns
 from aspectum.errors import AspectumError
+from aspectum.example import Example, words_key
 from aspectum.limits import MAX_LABELLED_ROWS
 from aspectum.text.sentences import PlainText
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from aspectum.data.example import Example, words_key
 from aspectum.data.labels import CONFLICT, POLARITIES, STARS, name_labels, rating_label
 from aspectum.data.readers import open_table
 from aspectum.data.rows import EmptyTextError, NoAspectError, RowError, RowParser
 from aspectum.data.table import ReadOptions, Row, Table, matching_columns, missing_column
 from aspectum.errors import AspectumError
+from aspectum.example import Example, words_key
 from aspectum.limits import MAX_LABELLED_ROWS, MAX_LABELS
 from aspectum.text.sentences import PlainText
 

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from aspectum.data.example import Example, Span
 from aspectum.data.spans import find_aspect, nearest_aspect
 from aspectum.data.table import ReadOptions, Table
 from aspectum.errors import AspectumError
+from aspectum.example import Example, Span
 from aspectum.limits import MAX_TEXT_CHARACTERS
 
 MOVED = "offsets moved to their aspect"

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from aspectum.data.example import Span
+from aspectum.example import Span
 from aspectum.text.tokens import WORD_CHARACTER
 
 _WORDS = regex.compile(r"\w+")

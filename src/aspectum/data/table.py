@@ -136,12 +136,5 @@ def missing_column(
     return AspectumError(f"{path} has no '{wanted}' column; its header is {found}. {_naming(role)}")
 
 
-def undecodable(name: object, encoding: str) -> AspectumError:
-    return AspectumError(
-        f"{name} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or name its "
-        "encoding: --encoding cp1252, or data.encoding=cp1252 in training."
-    )
-
-
 def _naming(role: Role) -> str:
     return f"Name the column with --column {role}=NAME, or data.columns.{role}=NAME in training."

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from aspectum.data.example import Example, Span
+from aspectum.example import Example, Span
 
 
 class Marked(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import msgspec
 
-from aspectum.data.example import Example
 from aspectum.data.terms import Marked
 from aspectum.evaluation.metrics import ClassScores
+from aspectum.example import Example
 from aspectum.models.base import Model
 
 

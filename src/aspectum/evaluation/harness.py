@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aspectum.data.example import Example
 from aspectum.data.splits import fold_numbers, hold_out
 from aspectum.evaluation.metrics import Scores, score
+from aspectum.example import Example
 from aspectum.models.base import Model
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from aspectum.data.example import Example
 from aspectum.data.splits import text_numbers
+from aspectum.example import Example
 
 _RESAMPLES = 2000
 _CONFIDENCE_BINS = 10

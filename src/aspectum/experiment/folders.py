@@ -8,7 +8,7 @@ from pathlib import Path
 from aspectum.errors import AspectumError
 from aspectum.experiment.job import Job
 from aspectum.files import is_taken
-from aspectum.models.store import MANIFEST
+from aspectum.models.manifest import MANIFEST
 from aspectum.tracking.record import RECORD
 
 OUTPUTS, CHECKPOINTS = Path("outputs"), Path("checkpoints")

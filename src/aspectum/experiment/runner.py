@@ -20,7 +20,6 @@ from filelock import FileLock
 
 import aspectum
 from aspectum.data.dataset import Dataset, load_dataset, named_test_set, sources
-from aspectum.data.example import Example
 from aspectum.data.extra import without_texts_of
 from aspectum.data.named import PUBLISHED
 from aspectum.data.table import ReadOptions
@@ -28,6 +27,7 @@ from aspectum.errors import AspectumError
 from aspectum.evaluation.extraction import evaluate_extraction
 from aspectum.evaluation.harness import Evaluation, cross_validate, evaluate
 from aspectum.evaluation.robustness import Robustness, robustness
+from aspectum.example import Example
 from aspectum.experiment.folders import (
     Folders,
     check_chosen_folders,
@@ -39,7 +39,7 @@ from aspectum.experiment.job import Job
 from aspectum.files import cache_folder, digest, draft_folder, publish
 from aspectum.models.base import FitLog, FitOptions, Model
 from aspectum.models.neural.sequence.settings import TaggerSettings, WordTagger
-from aspectum.models.store import load_model, model_digest, save_model
+from aspectum.models.store import load_model, model_digest
 from aspectum.reports.predictions import write_evaluation
 from aspectum.reports.search import search_table
 from aspectum.settings import flatten
@@ -251,9 +251,10 @@ class _Runner:
             checkpoint, run_folder = folders.checkpoint.resolve(), folders.run.resolve()
             if checkpoint.is_relative_to(run_folder):
                 (inside := draft.folder / checkpoint.relative_to(run_folder)).mkdir(parents=True)
-                save_model(model, inside)
+                model.save_without_vectors(inside)
             else:
-                save_model(model, saved := drafts.enter_context(draft_folder(checkpoint)))
+                saved = drafts.enter_context(draft_folder(checkpoint))
+                model.save_without_vectors(saved)
                 publish(saved, checkpoint, replace=folders.replace)
             publish(draft.folder, run_folder, replace=folders.replace)
 

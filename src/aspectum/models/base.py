@@ -7,15 +7,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Protocol
 
+import msgspec
 import numpy as np
 
-from aspectum.data.example import Example, Span
+from aspectum import __version__
 from aspectum.data.rows import RowError, locate
 from aspectum.errors import AspectumError
+from aspectum.example import Example, Span
+from aspectum.files import draft_folder, is_taken, publish, write_json
 from aspectum.limits import MAX_TEXT_CHARACTERS
 from aspectum.models.calibration import fit_temperature, tempered
+from aspectum.models.explanation import Explanation
+from aspectum.models.manifest import (
+    FORMAT_VERSION,
+    MANIFEST,
+    TAGGER_FOLDER,
+    Manifest,
+    StoredVectors,
+)
 from aspectum.models.mentions import find_mentions
-from aspectum.models.results import Explanation, Mention, Prediction, WordViews
+from aspectum.models.results import Mention, Prediction, WordViews
 from aspectum.settings import Count, Settings
 from aspectum.text.topics import Topics
 from aspectum.vectors.cache import VectorSource
@@ -115,11 +126,8 @@ class Model(ABC):
         if options.extra and not self.weighs_extra:
             train = [*train, *options.extra]
         log = self._fit(train, dev, options)
-        self._calibrate(dev)
-        return log
-
-    def _calibrate(self, dev: Sequence[Example]) -> None:
         self.temperature = fit_temperature(self._probabilities(dev), self.targets(dev))
+        return log
 
     def require_labels(self, examples: Sequence[Example]) -> None:
         if lost := {str(each.label) for each in examples} - self.label_counts.keys():
@@ -173,9 +181,35 @@ class Model(ABC):
 
     def save(self, folder: str | Path) -> None:
         """Write a self-contained copy into a new folder."""
-        from aspectum.models.store import export_model  # the store imports this module
+        folder = Path(folder).expanduser()
+        if is_taken(folder):
+            raise AspectumError(f"{folder} already exists; choose another folder.")
+        with draft_folder(folder) as draft:
+            self.save_without_vectors(draft)
+            if self.vectors:
+                self.vectors.copy_to(draft / "vectors")
+            publish(draft, folder)
 
-        export_model(self, Path(folder).expanduser())
+    def save_without_vectors(self, folder: Path) -> None:
+        """Fill an empty folder. Pretrained vectors are referred to, not copied."""
+        vectors = self.vectors
+        manifest = Manifest(
+            FORMAT_VERSION,
+            __version__,
+            type(self).__module__.split(".")[3],
+            self.label_counts,
+            self.has_aspects,
+            msgspec.to_builtins(self.settings),
+            StoredVectors(self.vector_source, vectors.dim, vectors.fingerprint)
+            if vectors
+            else None,
+            self.temperature,
+            msgspec.to_builtins(self.tagger.settings) if self.tagger else None,
+        )
+        self.save_state(folder)
+        if self.tagger:
+            self.tagger.save(folder / TAGGER_FOLDER)
+        write_json(folder / MANIFEST, manifest)
 
     def predict(self, text: str, aspects: Iterable[str] | str = ()) -> list[Prediction]:
         """One prediction an aspect, or a single one if the model judges whole reviews."""

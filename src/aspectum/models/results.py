@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from aspectum.data.example import Example, Span
+from aspectum.example import Example, Span
 
 
 @dataclass(slots=True)
@@ -36,24 +36,6 @@ class Mention:
     confidence: float
     probabilities: dict[str, float]
     sentence: str  # without markup
-
-
-@dataclass(slots=True)
-class Explanation:
-    text: str
-    prediction: Prediction
-    offsets: list[Span]  # of each word that the hops could attend to: all but the aspect
-    attention: np.ndarray  # (hops, words); each hop's weights sum to 1
-
-    @property
-    def words(self) -> list[str]:
-        return [self.text[start:end] for start, end in self.offsets]
-
-    def html(self) -> str:
-        """A self-contained page."""
-        from aspectum.reports.explanations import explanation_page  # reports import models
-
-        return explanation_page([self])
 
 
 @dataclass

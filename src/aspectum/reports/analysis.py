@@ -16,7 +16,7 @@ from aspectum.analysis.reviews import ReviewSummary, review_score
 from aspectum.analysis.scan import Scan
 from aspectum.analysis.shares import ENOUGH, Shares
 from aspectum.data.labels import label_values
-from aspectum.reports.pages import render
+from aspectum.pages import render
 from aspectum.reports.spreadsheet import csv_bytes, csv_rows
 
 _NAMED_ROWS = 20  # skipped rows that the page lists
@@ -43,7 +43,7 @@ class Source:
 
 
 def write_page(path: Path, source: Source, summary: AspectSummary | ReviewSummary) -> None:
-    script = (files("aspectum.reports") / "templates" / "analysis.js").read_text("utf-8")
+    script = (files("aspectum.pages") / "analysis.js").read_text("utf-8")
     values = label_values(source.labels)
     order = (
         source.labels[::-1]
@@ -107,7 +107,7 @@ def write_mentions(path: Path, scan: Scan, labels: list[str], names: dict[str, s
 
 
 def write_reviews(path: Path, scan: Scan, labels: list[str]) -> None:
-    more = [review_score(labels).alias("score"), pl.col("group").alias("product"), "rating", "text"]
+    more = [review_score(labels).alias("score"), pl.col("group").alias("product"), pl.col("rating", "text")]
     _write_table(
         path, (each.select("row", *_verdict(labels), *more) for each in _blocks(scan, "reviews"))
     )

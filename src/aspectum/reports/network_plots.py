@@ -31,6 +31,7 @@ def draw_network(folder: Path, spectrum: Spectrum, communities: np.ndarray) -> N
     with atomic_file(folder / "layout.png") as draft, figure(draft, 2, (5, 4.5)) as both:
         for other, axes in enumerate(both, 1):
             size = np.clip(4000 / len(drawn), 2, 30)
-            axes.scatter(*places[drawn][:, [0, other]].T, size, colours((shown - 1) % colours.N))
+            x, y = places[drawn][:, [0, other]].T
+            axes.scatter(x, y, size, colours((shown - 1) % colours.N))
             axes.set(xlabel="eigenvector 2", ylabel=f"eigenvector {other + 2}")
         both[0].figure.suptitle("The largest component, coloured by community")

@@ -19,6 +19,7 @@ from aspectum.settings import setting_text
 from aspectum.tracking.record import PREDICTIONS, DataRecord, Run
 
 _PRESETS = ("features.name", "normaliser.name")
+_ALWAYS_NAMED = ("data.extra", "data.unlabelled", "model.teacher", "model.encoder")
 
 
 @dataclass
@@ -35,8 +36,14 @@ class Group:
         return f"{self.model} {self.label}".strip()
 
     def spread(self, split: str, metric: str = "accuracy") -> Spread | None:
-        scores = [getattr(run.metrics, split) for run in self.runs]
-        return spread([getattr(each, metric) for each in scores]) if all(scores) else None
+        """Of a figure in metrics.json, such as `test` `macro_f1`, if every run has it."""
+        figures: list[Any] = [run.metrics for run in self.runs]
+        for name in f"{split}.{metric}".split("."):
+            figures = [
+                each[name] if isinstance(each, dict) else getattr(each, name, None)
+                for each in figures
+            ]
+        return None if None in figures else spread(figures)
 
     def mean(self, split: str) -> float:
         return float(np.mean([getattr(run.metrics, split).accuracy for run in self.runs]))
@@ -98,7 +105,7 @@ def build_studies(runs: Iterable[Run]) -> list[Study]:
         groups = [Group(each[0].record.model, each[0].record.settings, each) for each in seeded]
         study = Study(_title(groups[0].runs[0].record.data), groups)
         for model in {group.model for group in groups}:
-            keys = varying(study.of_model(model))
+            keys = list(dict.fromkeys([*varying(study.of_model(model)), *_ALWAYS_NAMED]))
             for group in study.of_model(model):
                 group.label = describe(group.settings, keys)
         groups.sort(key=lambda group: (-round(group.mean("dev"), 9), group.name))
@@ -123,6 +130,9 @@ def varying(groups: Sequence[Group]) -> list[str]:
     def follows(key: str) -> bool:
         if key == "vectors.fingerprint":  # unless a file was changed
             return kinds("vectors", "embedding_dim", key) == kinds("vectors", "embedding_dim")
+        if key.endswith(".fingerprint"):
+            name = key.removesuffix(".fingerprint")
+            return kinds(name, key) == kinds(name)
         part = key.startswith(("features.", "normaliser.", "embedding_dim", "vectors"))
         return part and key not in _PRESETS and kinds(*_PRESETS, key) == kinds(*_PRESETS)
 
@@ -131,7 +141,7 @@ def varying(groups: Sequence[Group]) -> list[str]:
 
 
 def describe(settings: dict[str, Any], keys: Iterable[str]) -> str:
-    given = (key for key in keys if key in settings)
+    given = (key for key in keys if key in settings and (settings[key] or key not in _ALWAYS_NAMED))
     return " ".join(f"{key.removesuffix('.name')}={setting_text(settings[key])}" for key in given)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aspectum.files import draft_folder
+from aspectum.pages import render
 from aspectum.reports import study_tables as tables
-from aspectum.reports.pages import render
 from aspectum.reports.study import Study
 from aspectum.reports.study_plots import draw_study
 

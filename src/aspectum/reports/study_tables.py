@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from aspectum.evaluation.significance import Spread
 from aspectum.reports.spreadsheet import csv_rows
 from aspectum.reports.study import Study
-from aspectum.reports.terminal import percent, printable
+from aspectum.reports.terminal import filled_columns, percent, printable
 from aspectum.settings import setting_text
 
 Rows = list[list[str]]  # the header first
@@ -23,6 +23,11 @@ _SCORES = {
     "cv accuracy": ("cv", "accuracy"),
     "test accuracy": ("test", "accuracy"),
     "test macro-F1": ("test", "macro_f1"),
+    "aspects disagree": ("test", "disagreeing_accuracy"),
+    "calibration error": ("test", "calibration_error"),
+    "ARTS score": ("arts", "score"),
+    "term F1": ("extraction.test", "terms.f1"),
+    "with polarity": ("extraction.test", "pairs.f1"),
 }
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -48,8 +53,7 @@ def ranking(study: Study) -> Rows:
     for group, p_value in zip(study.groups, p_values, strict=True):
         scores = [with_margin(group.spread(*which)) for which in _SCORES.values()]
         rows.append([group.model, group.label, str(len(group.runs)), *scores, p_value])
-    filled = [column for column in zip(*rows, strict=True) if any(column[1:])]
-    return [list(row) for row in zip(*filled, strict=True)]
+    return filled_columns(rows)
 
 
 def comparisons(study: Study) -> Rows:
@@ -95,7 +99,7 @@ def results_csv(studies: Sequence[Study]) -> bytes:
     """Every group with all its settings, and its scores unrounded, as shares of 1."""
     keys = list(dict.fromkeys(k for study in studies for g in study.groups for k in g.settings))
     parts = [
-        f"{split}_{metric}_{part}"
+        f"{split}_{metric}_{part}".replace(".", "_")
         for split, metric in _SCORES.values()
         for part in ("mean", "sd", "ci95")
     ]

@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from aspectum.data.readers import open_table, users
-from aspectum.data.table import ReadOptions, plain_name, undecodable
-from aspectum.errors import AspectumError
+from aspectum.data.table import ReadOptions, plain_name
+from aspectum.errors import AspectumError, undecodable
 from aspectum.social.network import Network, connect
 
 SAMPLE = Path(__file__).parents[1] / "data" / "sample" / "network.txt"

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from aspectum.data.example import Example
+from aspectum.example import Example
 
 K = TypeVar("K")
 V = TypeVar("V")

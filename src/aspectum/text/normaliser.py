@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 import regex
 
-from aspectum.data.example import Example
+from aspectum.example import Example
 from aspectum.settings import Natural, Settings
 from aspectum.text.clauses import NEGATION, negated
 from aspectum.text.corpus import Corpus

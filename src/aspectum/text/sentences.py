@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 
 from sentencex import get_sentence_boundaries
 
-from aspectum.data.example import Span
+from aspectum.example import Span
 
 _MARKUP = re.compile(
     r"(?P<block></?(?:br|p|div|li|ul|ol|h[1-6]|tr|td)\b[^<>]{0,200}>)"

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import regex
 
-from aspectum.data.example import Span
-from aspectum.data.table import undecodable
-from aspectum.errors import AspectumError
+from aspectum.errors import AspectumError, undecodable
+from aspectum.example import Span
 from aspectum.text.tokens import WORD_CHARACTER
 
 _BETWEEN_WORDS = re.compile(r"[\s\-‐‑–]+")

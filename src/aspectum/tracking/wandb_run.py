@@ -88,6 +88,11 @@ class Tracker:
             for split in ("dev", "test", "cv"):
                 if scores := getattr(run.metrics, split):
                     self._run.summary.update(_summary(split, scores))
+            if run.metrics.arts:
+                self._run.summary.update({"arts/score": run.metrics.arts.score})
+            for split, found in (run.metrics.extraction or {}).items():
+                f1 = {f"{split}/term_f1": found.terms.f1, f"{split}/pair_f1": found.pairs.f1}
+                self._run.summary.update(f1)
             labels, predicted = test.scores.labels, test.probabilities.argmax(axis=1).tolist()
             truth = [labels.index(str(example.label)) for example in test.examples]
             matrix = wandb.plot.confusion_matrix(y_true=truth, preds=predicted, class_names=labels)
@@ -112,7 +117,11 @@ class Tracker:
 
 def _summary(split: str, scores: Scores) -> dict[str, float]:
     names = ("accuracy", "macro_precision", "macro_recall", "macro_f1", "majority_accuracy")
-    overall = {f"{split}/{name}": getattr(scores, name) for name in names}
+    figures = {
+        name: getattr(scores, name)
+        for name in (*names, "calibration_error", "disagreeing_accuracy")
+    }
+    overall = {f"{split}/{name}": value for name, value in figures.items() if value is not None}
     return overall | {f"{split}/f1_{label}": each.f1 for label, each in scores.per_class.items()}
 
 

@@ -5,7 +5,7 @@ from threading import Lock
 
 import numpy as np
 
-from aspectum.data.example import Example
+from aspectum.example import Example
 from aspectum.text.encoding import UNKNOWN, Encoded, Encoder, renumber
 from aspectum.text.located import Located, Locator
 from aspectum.text.tokens import Tokenizer

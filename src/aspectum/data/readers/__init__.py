@@ -23,8 +23,8 @@ from aspectum.data.readers import (
     users,
     workbook,
 )
-from aspectum.data.table import ReadOptions, Row, Table, Unreadable, undecodable
-from aspectum.errors import AspectumError
+from aspectum.data.table import ReadOptions, Row, Table, Unreadable
+from aspectum.errors import AspectumError, undecodable
 
 _FORMATS = (semeval, arts, json_lines, comma_csv, aste, three_line, atepc, snap, users)
 _BINARY_FORMATS = (parquet, workbook)

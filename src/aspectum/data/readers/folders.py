@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 
-from aspectum.data.table import Row, Table, undecodable
-from aspectum.errors import AspectumError
+from aspectum.data.table import Row, Table
+from aspectum.errors import AspectumError, undecodable
 from aspectum.files import cache_folder, digest, draft_folder, publish, sha256
 from aspectum.limits import MAX_ARCHIVE_BYTES
 

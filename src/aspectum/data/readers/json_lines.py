@@ -21,7 +21,7 @@ def recognises(head: list[str]) -> bool:
 
 
 def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
-    above = []
+    above: list[str] = []
     while not above or above[-1].isspace():
         above.append(next(lines))
     lines = chain(above, lines)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from aspectum.data.example import Example
+from aspectum.example import Example
 from aspectum.models.base import FitLog, FitOptions, Model
 from aspectum.settings import Settings
 

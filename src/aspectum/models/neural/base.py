@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 import numpy as np
 
-from aspectum.data.example import Example
 from aspectum.errors import AspectumError
+from aspectum.example import Example
 from aspectum.files import read_json, write_json
 from aspectum.limits import MAX_EMBEDDING_DIM
 from aspectum.models.arrays import read_arrays, softmax, write_arrays

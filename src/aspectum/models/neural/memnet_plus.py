@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from aspectum.data.augment import Augmenter, Sentence
-from aspectum.data.example import Example
+from aspectum.example import Example
 from aspectum.models.base import FitOptions
 from aspectum.models.neural.sequence.distillation import mark_terms, taught
 from aspectum.models.neural.sequence.lessons import Lessons, augmented

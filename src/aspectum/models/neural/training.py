@@ -125,21 +125,26 @@ class _EpochEnd(pl.Callback):
         self._options = options
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        assert isinstance(pl_module, Classifier)
         self._saved_at = time.monotonic()
         self._bar = tqdm(
             desc="Training",
-            total=trainer.max_epochs,
-            initial=trainer.current_epoch,
-            unit="epoch",
+            total=pl_module.settings.epochs * pl_module.steps,
+            initial=trainer.current_epoch * pl_module.steps,
+            unit=" steps",
             leave=False,
             disable=None if self._options.progress and trainer.is_global_zero else True,
         )
 
+    def on_train_batch_end(self, *_: object, **__: object) -> None:
+        self._bar.update()
+
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         assert isinstance(pl_module, Classifier)
         history, path = pl_module.history, self._options.resume_file
-        self._bar.set_postfix_str(f"dev accuracy {history[-1]['dev_accuracy']:.1%}", refresh=False)
-        self._bar.update()
+        self._bar.set_postfix_str(
+            f"epoch {len(history)}, dev accuracy {history[-1]['dev_accuracy']:.1%}", refresh=False
+        )
         due = trainer.strategy.broadcast(time.monotonic() - self._saved_at >= SAVE_INTERVAL)
         if path and due and not trainer.should_stop and len(history) < pl_module.settings.epochs:
             trainer.save_checkpoint(draft := path.with_suffix(".partial"), weights_only=False)

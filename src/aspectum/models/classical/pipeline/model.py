@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from aspectum.data.example import Example
 from aspectum.errors import AspectumError
+from aspectum.example import Example
 from aspectum.files import read_json, write_json
 from aspectum.models.arrays import read_arrays, write_arrays
 from aspectum.models.base import FitLog, FitOptions, Model
 from aspectum.models.classical.pipeline.classifiers import new_classifier
-from aspectum.models.classical.pipeline.features import Features
+from aspectum.models.classical.pipeline.features import Features, check_features
 from aspectum.models.classical.pipeline.features.block import Vocabulary
 from aspectum.models.classical.pipeline.fitting import Fitter, LabelledCorpus
 from aspectum.models.classical.pipeline.parts import nested, prefixed
@@ -42,7 +42,7 @@ class Pipeline(Model):
     def _fit(self, train: Sequence[Example], dev: Sequence[Example], options: FitOptions) -> FitLog:
         if not isinstance(self.settings.classifier, Mlp):
             options.refuse_devices()
-        Features(self.settings, self.vectors, aspects=self.has_aspects)  # refuses what cannot work
+        check_features(self.settings, self.vectors, aspects=self.has_aspects)
         labelled = [
             LabelledCorpus(self.normaliser.corpus(each), self.targets(each))
             for each in (train, dev)

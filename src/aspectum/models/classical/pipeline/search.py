@@ -10,9 +10,9 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from aspectum.cores import cores
-from aspectum.data.example import Example
 from aspectum.data.splits import fold_numbers, held_out
 from aspectum.errors import AspectumError
+from aspectum.example import Example
 from aspectum.models.base import FitOptions
 from aspectum.models.classical.pipeline.fitting import Fitter, LabelledCorpus, features_key
 from aspectum.models.classical.pipeline.settings import PipelineSettings

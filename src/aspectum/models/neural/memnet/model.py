@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 import numpy as np
 
-from aspectum.data.example import Example
+from aspectum.example import Example
 from aspectum.limits import MAX_HOPS
 from aspectum.models.arrays import softmax
+from aspectum.models.explanation import Explanation
 from aspectum.models.neural.base import Scorer, WordModel, WordSettings
 from aspectum.models.neural.batches import Batch, aspect_mean, make_batch
 from aspectum.models.neural.memnet.hops import FoldedHops, Trace, Weights
@@ -19,7 +20,7 @@ from aspectum.models.neural.memnet.location import (
     Location,
     memories,
 )
-from aspectum.models.results import Explanation, Prediction
+from aspectum.models.results import Prediction
 from aspectum.settings import Positive, Rate
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from aspectum.data.augment import Sentence, sentences_of
-from aspectum.data.example import Example
 from aspectum.errors import AspectumError
+from aspectum.example import Example
 from aspectum.files import atomic_file, cache_folder, digest
 from aspectum.models.arrays import read_arrays, write_arrays
 from aspectum.models.store import load_model, model_digest

@@ -83,7 +83,7 @@ class EncoderBackbone(Backbone):
         with _opening(f"Cannot open the encoder '{self.settings.encoder}'"):
             return self._wrapped(self._pretrained(self._name)[0])
 
-    def _pretrained(self, source: str | Path, **options: bool) -> tuple[Any, dict[str, Any]]:
+    def _pretrained(self, source: str | Path, **options: Any) -> tuple[Any, dict[str, Any]]:
         return transformers.AutoModel.from_pretrained(
             source,
             config=self._config,

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from aspectum.data.augment import Sentence, sentences_of
-from aspectum.data.example import Example
+from aspectum.example import Example
 from aspectum.models.arrays import softmax
 from aspectum.models.base import FitLog, FitOptions, Model
+from aspectum.models.explanation import Explanation
 from aspectum.models.neural.batches import scoring_rows
 from aspectum.models.neural.sequence.backbone import Backbone
 from aspectum.models.neural.sequence.lessons import Lessons
 from aspectum.models.neural.sequence.passages import AspectPassages, different_texts
 from aspectum.models.neural.sequence.settings import Augmentation, EncoderSettings
-from aspectum.models.results import Explanation, Prediction
+from aspectum.models.results import Prediction
 from aspectum.vectors.table import WordVectors
 
 if TYPE_CHECKING:

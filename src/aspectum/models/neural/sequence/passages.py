@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aspectum.data.example import Example
+from aspectum.example import Example
 from aspectum.models.neural.either import Array
 from aspectum.text.encoding import Ragged, bounds_of, renumber
 from aspectum.text.located import Located

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aspectum.data.example import Span
 from aspectum.data.spans import whole_words
 from aspectum.data.terms import Marked
+from aspectum.example import Span
 from aspectum.models.base import FitLog, FitOptions
 from aspectum.models.neural.batches import scoring_rows
 from aspectum.models.neural.inputs import Arrays, Inputs

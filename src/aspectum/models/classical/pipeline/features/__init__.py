@@ -17,12 +17,22 @@ from aspectum.vectors.table import WordVectors
 _BLOCKS = ("ngrams", "nearby", "mean_vectors", "doc2vec", "index")
 
 
+def check_features(settings: PipelineSettings, vectors: WordVectors | None, *, aspects: bool) -> None:
+    chosen = {name for name in _BLOCKS if getattr(settings.features, name)}
+    if not aspects and ("index" in chosen or chosen <= {"nearby"}):
+        raise AspectumError("These features describe an aspect, and the data has no aspects.")
+    means = settings.features.mean_vectors
+    if means and means.source == "pretrained" and not vectors:
+        raise AspectumError("These features need pretrained vectors: give vectors.path=FILE.")
+
+
 class Features:
     vocabulary: Vocabulary
 
     def __init__(
         self, settings: PipelineSettings, vectors: WordVectors | None, *, aspects: bool
     ) -> None:
+        check_features(settings, vectors, aspects=aspects)
         self._settings, self._vectors = settings, vectors
         self.arrays: Arrays = {}
         setup = Setup(vectors, settings.embedding_dim, aspects)
@@ -32,11 +42,6 @@ class Features:
             if (block_settings := getattr(settings.features, name))
             and (aspects or name != "nearby")
         }
-        if not aspects and (settings.features.index or not self.blocks):
-            raise AspectumError("These features describe an aspect, and the data has no aspects.")
-        means = settings.features.mean_vectors
-        if means and means.source == "pretrained" and not vectors:
-            raise AspectumError("These features need pretrained vectors: give vectors.path=FILE.")
 
     def fit(self, corpus: Corpus, targets: np.ndarray, seed: int) -> Matrix:
         """Learn from the corpus, and return its features."""

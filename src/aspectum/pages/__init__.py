@@ -5,7 +5,7 @@ from typing import Any
 import jinja2
 
 _templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("aspectum.reports"),
+    loader=jinja2.PackageLoader("aspectum", "pages"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
