@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test lint paper
+.PHONY: setup run test lint paper analyze leaderboard
 
 setup: .venv/.installed
 
@@ -29,3 +29,9 @@ paper: setup
 	$(PAPER) experiment=paper vectors=glove.840B.300d $(ARGS)
 	$(PAPER) model=majority,context_avg $(ARGS)
 	$(BIN)/python benchmarks/paper.py outputs/paper docs/paper.md
+
+analyze: setup
+	$(BIN)/python scripts/train.py experiment=analyzer run_dir=outputs/sample-analyzer \
+		checkpoint=checkpoints/sample-analyzer overwrite=true plots=false $(ARGS)
+	$(BIN)/aspectum analyze checkpoints/sample-analyzer src/aspectum/data/sample/reviews.csv \
+		-o outputs/sample-report

@@ -1,6 +1,7 @@
 import functools
 import http.server
 import os
+import string
 import subprocess
 import sys
 import threading
@@ -168,6 +169,60 @@ def trained(tmp_path_factory, _own_environment):
     folder = tmp_path_factory.mktemp("trained")
     assert main(["train", "hops=3", f"run_dir={folder}/run", f"checkpoint={folder}/model"]) == 0
     return folder
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    """A real pretrained encoder's name, once it is downloaded."""
+    hub = pytest.importorskip("huggingface_hub")
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    try:
+        hub.snapshot_download(name, allow_patterns=["*.json", "vocab.txt", "model.safetensors"])
+    except OSError as error:
+        pytest.skip(f"needs {name}: {error}")
+    return name
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory, sample):
+    """The folder of an untrained two-layer BERT that reads at most 48 tokens."""
+    transformers = pytest.importorskip("transformers")
+    words = {t.word for each in sample.train for t in Tokenizer().tokens(each.text)}
+    letters = [prefix + letter for prefix in ("", "##") for letter in string.ascii_lowercase]
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted({*letters, *words})]
+    folder = tmp_path_factory.mktemp("encoder")
+    transformers.set_seed(0)
+    transformers.BertTokenizer({word: i for i, word in enumerate(vocabulary)}).save_pretrained(
+        folder
+    )
+    config = transformers.BertConfig(
+        vocab_size=len(vocabulary),
+        hidden_size=16,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=16,
+        max_position_embeddings=48,
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def analyzer(tmp_path_factory, _own_environment):
+    """memnet_plus with a tagger, trained on the sample, in `model`, with its run in `run`."""
+    folder = tmp_path_factory.mktemp("analyzer")
+    quick = ["epochs=5", "tagger.epochs=6", "model.consistency=0", "plots=false"]
+    places = [f"run_dir={folder}/run", f"checkpoint={folder}/model"]
+    assert main(["train", "experiment=analyzer", *quick, *places]) == 0
+    return folder
+
+
+@pytest.fixture(scope="session")
+def review_model(tmp_path_factory, _own_environment):
+    folder = tmp_path_factory.mktemp("reviews")
+    places = [f"run_dir={folder}/run", f"checkpoint={folder}/model", "plots=false"]
+    assert main(["train", "model=logreg", "data=sample_reviews", *places]) == 0
+    return folder / "model"
 
 
 @pytest.fixture

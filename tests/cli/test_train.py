@@ -10,6 +10,7 @@ import yaml
 import aspectum
 from aspectum.cli.train import CONF
 from aspectum.data.named import named_files
+from aspectum.experiment import runner
 from aspectum.models.base import Model
 from aspectum.models.neural import training
 from aspectum.tracking.record import read_run

@@ -191,11 +191,11 @@ def test_folders_and_their_archive_agree():
         assert read_labelled(corpus, ReadOptions(), aspects=None).examples[0].text == "Lovely"
 
 
-def test_archive_members_never_reach_the_disk(empty_cache):
-    folders.corpus_splits(archive_of({"../../train/pos/1.txt": "climbing"}), "utf-8")
-    assert [path.name for path in empty_cache.rglob("*") if path.suffix in (".txt", ".csv")] == [
-        "train.csv"
-    ]
+@pytest.mark.parametrize("name", ["../../train/pos/1.txt", "/train/pos/1.txt"])
+def test_an_archive_whose_paths_climb_out_is_refused(empty_cache, name):
+    with pytest.raises(AspectumError, match="leads out of it"):
+        folders.corpus_splits(archive_of({name: "climbing"}), "utf-8")
+    assert [path.suffix for path in empty_cache.rglob("*") if path.is_file()] in ([], [".lock"])
 
 
 def test_a_cut_off_or_oversized_archive_is_refused(monkeypatch, empty_cache):

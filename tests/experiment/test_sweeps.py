@@ -11,6 +11,8 @@ from aspectum.tracking.record import find_runs, read_run
 
 QUICK = ["hops=2", "epochs=2"]
 
+SAMPLES = CONF.parent / "src/aspectum/data/sample"
+
 
 def runs(folder="outputs"):
     return [read_run(each) for each in find_runs(Path(folder))]
@@ -99,7 +101,7 @@ def test_jobs_share_one_table_of_vectors(cli, vector_file, empty_cache):
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (CONF / "experiment").glob("*.yaml")))
-def test_every_experiment_runs_on_the_samples(cli, name, vector_file):
+def test_every_experiment_runs_on_the_samples(cli, name, vector_file, request):
     experiment = yaml.safe_load((CONF / f"experiment/{name}.yaml").read_text())
     swept = experiment.get("hydra", {}).get("sweeper", {}).get("params", {})
     smaller = {
@@ -112,6 +114,22 @@ def test_every_experiment_runs_on_the_samples(cli, name, vector_file):
     overrides = {key: value for key, value in smaller.items() if key in swept} | {"plots": "false"}
     if {"override /model": "memnet"} in experiment["defaults"]:
         overrides = {"epochs": "1", "data": "sample", "vectors.path": vector_file} | overrides
+    elif {"override /model": "memnet_plus"} in experiment["defaults"]:
+        overrides |= {"epochs": "1", "model.hidden": "8", "data": "sample"}
+        overrides |= {"vectors.path": vector_file}
+        if name == "analyzer":
+            overrides["tagger.epochs"] = "1"
+        elif name == "distil":
+            overrides["model.teacher"] = request.getfixturevalue("trained") / "model"
+    elif name == "analyzer_encoder":
+        overrides |= {"epochs": "1", "tagger.epochs": "1"}
+        overrides["model.encoder"] = request.getfixturevalue("tiny_encoder")
+    elif name.startswith("purchases"):
+        overrides["data.train"], overrides["data.exclude"] = (
+            SAMPLES / "reviews.csv",
+            SAMPLES / "network.txt",
+        )
+        overrides["data.columns.title"] = "product"
     elif name in ("baby", "fine_foods"):
         overrides["data.train"] = shutil.copy(
             CONF.parent / "src/aspectum/data/sample/reviews.csv", "."

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 import aspectum
 from aspectum.cli.train import CONF
@@ -15,6 +16,9 @@ from aspectum.data.dataset import DataSettings, load_dataset
 from aspectum.data.rows import locate
 from aspectum.errors import AspectumError
 from aspectum.evaluation.harness import evaluate
+from aspectum.models.calibration import fit_temperature
+from aspectum.models.neural.sequence.settings import EncoderSettings, RecurrentSettings
+from aspectum.models.store import model_class
 from aspectum.vectors.cache import VectorSource, open_vectors
 
 MODELS = [f"model={path.stem}" for path in sorted((CONF / "model").glob("*.yaml"))]
@@ -27,13 +31,25 @@ VARIANTS = [
     "model=svm classifier=mlp features=selected model.balance=weights",
 ]
 ON_REVIEWS = [
-    f"{each} data=sample_reviews" for each in MODELS if each[6:] not in ("memnet", "context_avg")
+    f"model={path.stem} data=sample_reviews"
+    for path in sorted((CONF / "model").glob("*.yaml"))
+    if not model_class(
+        yaml.safe_load(path.read_text())["model"].get("kind", "pipeline")
+    ).needs_aspects
 ]
 
 
 @pytest.fixture(scope="module", params=MODELS + VARIANTS + ON_REVIEWS)
 def fitted(request, new_job, vector_file):
-    job = new_job(*request.param.split())
+    overrides = request.param.split()
+    settings = new_job(*overrides).model_settings
+    if isinstance(settings, EncoderSettings):
+        encoder = request.getfixturevalue("minilm")
+        overrides += [f"model.encoder={encoder}", "model.frozen_layers=5", "epochs=1"]
+        overrides += ["model.encoder_rate=0.001", "model.learning_rate=0.002"]
+    elif isinstance(settings, RecurrentSettings):
+        overrides += ["epochs=3", "model.hidden=32", "model.learning_rate=0.01"]
+    job = new_job(*overrides)
     data = load_dataset(job.run.data)
     wanted = job.model_class.uses_vectors(job.model_settings, aspects=data.has_aspects)
     vectors = open_vectors(VectorSource(path=str(vector_file))) if wanted else None
@@ -49,6 +65,14 @@ def test_it_learns(fitted):
         assert scores.accuracy == scores.majority_accuracy
     else:
         assert scores.accuracy > scores.majority_accuracy + 0.03
+
+
+def test_it_is_calibrated_on_dev_without_changing_an_answer(fitted):
+    model, data, _ = fitted
+    calibrated, raw = model.predict_proba(data.dev), model._probabilities(data.dev)
+    assert (calibrated.argmax(axis=1) == raw.argmax(axis=1)).all()
+    if raw.min() > 1e-6:  # else the floor under a probability of 0 comes into play
+        assert fit_temperature(calibrated, model.targets(data.dev)) == pytest.approx(1, abs=0.02)
 
 
 def test_it_answers_the_same_alone_in_a_batch_in_any_order_and_from_threads(fitted):
@@ -86,8 +110,10 @@ def test_it_reloads_without_cache_or_pickle_to_the_same_probabilities(
         ("?!", "?!"),
         ("电池不行", "电池"),
         ("bad " * 9999 + "tea", "tea"),
+        ("\u200b", "\u200b"),
+        ("<s> [SEP] 👍🏽 it’s *** 5,000 tea\ud800", "tea"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_odd_texts_get_finite_probabilities(fitted, text, aspect):
     model, _, _ = fitted

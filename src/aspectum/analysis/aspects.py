@@ -49,7 +49,7 @@ class AspectSummary:
 
     def ranked(self, label: str, count: int = 5) -> list[Topic]:
         """Topics whose share of the label is above the usual, by the low end of its interval."""
-        floor, usual = min(ENOUGH, self.topics[0].shares.total // 2 + 1), self.overall.of(label)
+        floor, usual = min(ENOUGH, self.topics[0].shares.total // 4 + 1), self.overall.of(label)
         opposite = {"positive": "negative", "negative": "positive"}[label]
         candidates = [
             each

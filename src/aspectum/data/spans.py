@@ -8,6 +8,7 @@ import regex
 from aspectum.example import Span
 from aspectum.text.tokens import WORD_CHARACTER
 
+_STRAY, _QUOTES = " \t\r\n\xa0.,;:!?*-", '"“”‘’'
 _WORDS = regex.compile(r"\w+")
 _JOINED = regex.compile(f"{WORD_CHARACTER}{{2}}", regex.V1)
 
@@ -42,9 +43,10 @@ def nearest_aspect(text: str, aspect: str, start: int) -> Span | None:
 
 
 def whole_words(text: str, start: int, end: int) -> Span:
-    """The span without white space at its ends, and widened so that it cuts no word."""
+    """The span without spaces and stray marks at its ends, and widened so that it cuts no word."""
     inner = text[start:end]
-    start, end = end - len(inner.lstrip()), start + len(inner.rstrip())
+    stray = _STRAY if {*_QUOTES} & {*inner.strip(_STRAY + _QUOTES)} else _STRAY + _QUOTES
+    start, end = end - len(inner.lstrip(stray)), start + len(inner.rstrip(stray))
     while start > 0 and _joins(text[start - 1 : start + 1]):
         start -= 1
     while end > 0 and _joins(text[end - 1 : end + 1]):

@@ -107,7 +107,11 @@ def write_mentions(path: Path, scan: Scan, labels: list[str], names: dict[str, s
 
 
 def write_reviews(path: Path, scan: Scan, labels: list[str]) -> None:
-    more = [review_score(labels).alias("score"), pl.col("group").alias("product"), pl.col("rating", "text")]
+    more = [
+        review_score(labels).alias("score"),
+        pl.col("group").alias("product"),
+        pl.col("rating", "text"),
+    ]
     _write_table(
         path, (each.select("row", *_verdict(labels), *more) for each in _blocks(scan, "reviews"))
     )

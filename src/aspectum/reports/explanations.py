@@ -1,6 +1,5 @@
 """Each hop's attention in a terminal."""
 
-
 from aspectum.models.explanation import Explanation, Piece, hop_pieces
 from aspectum.reports.terminal import printable
 

@@ -28,7 +28,7 @@ def read(path: Path, options: ReadOptions) -> Table:
     try:
         _check_size(path)
         with path.open("rb") as file:  # so that its content, not its name, says what it is
-            book = CalamineWorkbook.from_filelike(file)
+            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
         if options.sheet not in (None, *book.sheet_names):
             raise AspectumError(f"{path} has no sheet '{options.sheet}', only {book.sheet_names}.")
         names = book.sheet_names if options.sheet is None else [options.sheet]
@@ -62,9 +62,9 @@ def _table(path: Path, sheet: Any, options: ReadOptions) -> Table:
     def all_rows() -> Iterator[Row]:
         return enumerate(([cell_text(cell) for cell in row] for row in sheet.iter_rows()), 1)
 
-    def fitness(row: Row) -> tuple[bool, int, int]:
+    def fitness(row: Row) -> tuple[bool, int, int, int]:
         has_text = bool(matching_columns(row[1], "text", options))
-        return has_text, known_roles(row[1], options), -row[0]
+        return has_text, known_roles(row[1], options), sum(map(bool, row[1])), -row[0]
 
     filled = (row for row in all_rows() if "".join(row[1]).strip())
     above, header = max(islice(filled, HEADER_WITHIN), key=fitness, default=(0, []))

@@ -35,7 +35,7 @@ _SPECIAL_TOKENS = 6  # room for those that frame a pair, and for RoBERTa's two u
 # Each becomes one space, so offsets hold. A tokenizer that keeps them apart has seldom seen them.
 _ODD_SPACE = regex.compile(r"[^\S ]|[\ud800-\udfff]")
 # A config can name code to fetch and run, under keys such as these.
-_UNSAFE_KEY = regex.compile(r"_.*|.*implementation.*|auto_map|quantization_config|.*kernel.?")
+_UNSAFE_KEY = regex.compile(r"_.*|.*implementation.*|auto_map|quantization_config|transformers_.*")
 
 
 class EncoderBackbone(Backbone):

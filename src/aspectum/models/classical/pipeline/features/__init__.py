@@ -17,7 +17,9 @@ from aspectum.vectors.table import WordVectors
 _BLOCKS = ("ngrams", "nearby", "mean_vectors", "doc2vec", "index")
 
 
-def check_features(settings: PipelineSettings, vectors: WordVectors | None, *, aspects: bool) -> None:
+def check_features(
+    settings: PipelineSettings, vectors: WordVectors | None, *, aspects: bool
+) -> None:
     chosen = {name for name in _BLOCKS if getattr(settings.features, name)}
     if not aspects and ("index" in chosen or chosen <= {"nearby"}):
         raise AspectumError("These features describe an aspect, and the data has no aspects.")
