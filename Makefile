@@ -35,3 +35,27 @@ analyze: setup
 		checkpoint=checkpoints/sample-analyzer overwrite=true plots=false $(ARGS)
 	$(BIN)/aspectum analyze checkpoints/sample-analyzer src/aspectum/data/sample/reviews.csv \
 		-o outputs/sample-report
+
+BOARD := $(BIN)/python scripts/train.py -m run_dir=outputs/leaderboard \
+	checkpoint=checkpoints/leaderboard $(ARGS)
+ABLATE := $(BIN)/python scripts/train.py -m run_dir=outputs/ablation checkpoint=checkpoints/ablation \
+	model=memnet_plus data=laptop seed=0,1 $(ARGS)
+MINILM := model.encoder=sentence-transformers/all-MiniLM-L6-v2
+teacher = model.teacher=$$(dirname $$(grep -l roberta-base checkpoints/leaderboard/memnet_encoder-$(1)-*/model.json))
+
+leaderboard: setup
+	$(BOARD) model=majority,logreg data=restaurant,laptop,twitter,mams
+	$(BOARD) model=memnet data=restaurant,laptop,twitter,mams 'seed=range(5)'
+	$(BOARD) model=lstm,td_lstm,ram,memnet_plus data=restaurant,laptop 'seed=range(5)'
+	$(BOARD) model=lstm,td_lstm,ram,memnet_plus data=twitter,mams epochs=6 seed=0,1
+	$(BOARD) model=memnet_encoder data=restaurant,laptop
+	$(BOARD) model=memnet_encoder,encoder_pair $(MINILM) data=restaurant,laptop
+	$(BOARD) model=memnet_encoder $(MINILM) data=twitter,mams epochs=2
+	$(BOARD) experiment=distil 'seed=range(5)' data=restaurant $(call teacher,restaurant) \
+		data.unlabelled=mams
+	$(BOARD) experiment=distil 'seed=range(5)' data=laptop $(call teacher,laptop) \
+		data.extra=restaurant data.unlabelled=$$ASPECTUM_DATA/amazon_baby/amazon_baby.first4213.csv
+	for change in hops=1 model.attention.barriers=false model.attention.positions=false \
+		model.augment.join=0 model.augment.reverse=0 model.consistency=0; \
+		do $(ABLATE) $$change || exit 1; done
+	$(BIN)/python benchmarks/leaderboard.py outputs/leaderboard outputs/ablation docs/leaderboard.md

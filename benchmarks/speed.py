@@ -24,6 +24,9 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from measure import aspectum, measure, show
+from networks import networks
+from reviews import analyze
+from scaling import FAMILIES, scaling
 
 from aspectum import load
 from aspectum.data.dataset import DataSettings, load_dataset
@@ -237,7 +240,21 @@ def imdb(options: argparse.Namespace) -> None:
         )
 
 
-PARTS = {part.__name__: part for part in (startup, vectors, train, predict, sweep, overhead, imdb)}
+PARTS = {
+    part.__name__: part
+    for part in (
+        startup,
+        vectors,
+        train,
+        predict,
+        sweep,
+        overhead,
+        imdb,
+        analyze,
+        networks,
+        scaling,
+    )
+}
 
 
 def main() -> None:
@@ -250,7 +267,11 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; else all")
     parser.add_argument("--peer-rates")
     parser.add_argument("--peer-command")
-    options = parser.parse_args()
+    parser.add_argument("--family", action="append", choices=FAMILIES, help="scaling: only these")
+    parser.add_argument(
+        "--analyzer", type=lambda name: Path(name).absolute(), help="analyze: one trained already"
+    )
+    options = parser.parse_intermixed_args()
     options.override = f"vectors.path={options.vectors}"
     os.environ["ASPECTUM_CACHE"] = str(cache_folder())
     if folder := data_folder():

@@ -1,7 +1,12 @@
-"""How many cores this process may use."""
+"""How many cores this process may use, and how many threads its libraries do."""
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from threadpoolctl import ThreadpoolController
 
 
 def cores() -> int:
@@ -9,3 +14,24 @@ def cores() -> int:
     available = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     share = os.environ.get("OMP_NUM_THREADS", "")
     return min(available, max(int(share), 1)) if share.isdecimal() else available
+
+
+@contextmanager
+def threads(count: int) -> Iterator[None]:
+    """Limit the libraries that are loaded. torch has a setting of its own, for new threads too."""
+    torch = sys.modules.get("torch")
+    before = torch.get_num_threads() if torch else None
+    with _pools(len(sys.modules)).limit(limits=count):
+        try:
+            if torch:
+                torch.set_num_threads(count)
+            yield
+        finally:
+            if torch:
+                torch.set_num_threads(before)
+
+
+@lru_cache(maxsize=1)
+def _pools(modules: int) -> ThreadpoolController:
+    """Finding them is slow, and only an import can bring a new one."""
+    return ThreadpoolController()

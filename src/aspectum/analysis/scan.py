@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from aspectum.cores import cores
+from aspectum.cores import cores, threads
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import (
     ReadOptions,
@@ -96,9 +95,9 @@ def scan_reviews(
     def work(before: int, rows: list[Row]) -> _Block:
         return _read_block(model, parser, columns, topics, before, rows)
 
-    threads = 1 if model.is_large else min(cores(), _MAX_THREADS)
+    workers = 1 if model.is_large else min(cores(), _MAX_THREADS)
     with tqdm(unit=" reviews", unit_scale=True, leave=False, delay=1, disable=None) as bar:
-        for block in _in_threads(work, row_blocks(table.rows, _BLOCK_ROWS, characters), threads):
+        for block in _in_threads(work, row_blocks(table.rows, _BLOCK_ROWS, characters), workers):
             for part, frame in block.frames.items():
                 frame.write_ipc(folder / f"{part}{scan.blocks}.arrow", compression="lz4")
             scan.blocks += 1
@@ -117,18 +116,15 @@ class _Block(NamedTuple):
 
 
 def _in_threads(
-    work: Callable[[int, list[Row]], _Block], blocks: Iterator[tuple[int, list[Row]]], threads: int
+    work: Callable[[int, list[Row]], _Block], blocks: Iterator[tuple[int, list[Row]]], workers: int
 ) -> Iterator[_Block]:
     """Threads share the model, and its arithmetic runs outside Python's lock."""
-    if threads == 1:
+    if workers == 1:
         yield from (work(*block) for block in blocks)
         return
-    with (
-        threadpool_limits(1),
-        ThreadPoolExecutor(threads, initializer=threadpool_limits, initargs=(1,)) as pool,
-    ):
+    with threads(1), ThreadPoolExecutor(workers) as pool:
         jobs = (pool.submit(work, *block) for block in blocks)
-        pending = deque(islice(jobs, threads))
+        pending = deque(islice(jobs, workers))
         while pending:
             pending.extend(islice(jobs, 1))
             yield pending.popleft().result()

@@ -10,16 +10,16 @@ import threading
 from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 import aspectum
-from aspectum.cores import cores
+from aspectum.cores import cores, threads
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import Row, row_blocks
 from aspectum.errors import AspectumError
@@ -69,7 +69,7 @@ def score_rows(task: Task, model: Model, rows: Iterator[Row]) -> Iterator[tuple[
     thresholds = gc.get_threshold()
     gc.set_threshold(200_000)  # rows hold no cycles; looking for some takes a third of the time
     try:
-        with threadpool_limits(None if model.is_large else 1):
+        with threads(cores() if model.is_large else 1):
             if workers > 1:
                 results = _score_in_workers(task, blocks, workers)
             else:
@@ -132,6 +132,7 @@ def _score_in_workers(
 
 
 _worker: tuple[Task, Model]
+_for_good = ExitStack()  # settings that last as long as a worker does
 
 
 def _start_worker(task: Task) -> None:
@@ -140,7 +141,7 @@ def _start_worker(task: Task) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the command answers Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     os.environ["POLARS_MAX_THREADS"] = "1"
-    threadpool_limits(1)
+    _for_good.enter_context(threads(1))
     gc.set_threshold(200_000)
 
 

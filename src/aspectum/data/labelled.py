@@ -116,6 +116,8 @@ def _labelled_rows(
     ids, unjudged = [], []
     id_column = next(iter(matching_columns(table.header, "id", options)), None)
     for number, cells in table.rows:
+        if len(rows) + len(unjudged) >= MAX_LABELLED_ROWS:
+            raise AspectumError(f"{table.path} has more than {MAX_LABELLED_ROWS:,} rows.")
         try:
             example = parser.parse(cells)
         except NoAspectError as error:
@@ -143,12 +145,10 @@ def _labelled_rows(
                 raise AspectumError(f"{table.place(number)}: {error}.") from error
         if label is None:
             parser.counts["three-star reviews left out"] += 1
-        elif len(rows) < MAX_LABELLED_ROWS:
+        else:
             rows.append((number, example, label))
             if id_column is not None:
                 ids.append(cells[id_column])
-        else:
-            raise AspectumError(f"{table.path} has more than {MAX_LABELLED_ROWS:,} labelled rows.")
     return rows, ids, unjudged + [Example(text) for text in table.bare_texts]
 
 

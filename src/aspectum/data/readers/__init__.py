@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
@@ -25,10 +26,13 @@ from aspectum.data.readers import (
 )
 from aspectum.data.table import ReadOptions, Row, Table, Unreadable
 from aspectum.errors import AspectumError, undecodable
+from aspectum.limits import MAX_TEXT_CHARACTERS
 
 _FORMATS = (semeval, arts, json_lines, comma_csv, aste, three_line, atepc, snap, users)
 _BINARY_FORMATS = (parquet, workbook)
 _HEAD_LINES = 50
+# A longer line comes in pieces, so that an endless one is refused without being read whole.
+_LINE_PIECE = 200 * MAX_TEXT_CHARACTERS
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -51,16 +55,26 @@ def open_table(path: Path, options: ReadOptions, *, lenient: bool = False) -> It
                 return
         try:
             file = TextIOWrapper(raw, options.codec, errors, newline="")
-            head = list(islice(file, _HEAD_LINES))
+            source = iter(partial(file.readline, _LINE_PIECE), "")
+            head = _head(source)
             filled = [line.strip() for line in head if not line.isspace()]
             if not filled:
                 raise AspectumError(f"{path} is empty.")
             if "\0" in filled[0]:  # as UTF-16 has, or a file that is no text at all
                 raise undecodable(path, options.codec)
-            table = _reader(path, filled, options)(path, chain(head, file), options)
+            table = _reader(path, filled, options)(path, chain(head, source), options)
             yield _checked(table, options, lenient=lenient)
         except UnicodeError as error:
             raise undecodable(path, options.codec) from error
+
+
+def _head(source: Iterator[str]) -> list[str]:
+    head = []
+    for line in islice(source, _HEAD_LINES):
+        head.append(line)
+        if len(line) == _LINE_PIECE:
+            break
+    return head
 
 
 def _checked(table: Table, options: ReadOptions, *, lenient: bool) -> Table:

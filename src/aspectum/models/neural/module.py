@@ -28,7 +28,8 @@ class Classifier(pl.LightningModule):
 
     A network trained from scratch keeps its learning rate and is judged by the dev loss. One
     that is fine-tuned warms up, slows to a stop, and is judged by dev accuracy: its loss rises
-    from overconfidence, which calibration undoes, long before its answers get worse.
+    from overconfidence, which calibration undoes, long before its answers get worse. Only the
+    second half of its epochs compete, since at a high rate a good dev score is mostly luck.
 
     All its progress is in its state dict, which is what a resumed run reads and what
     distributed training hands back.
@@ -70,7 +71,8 @@ class Classifier(pl.LightningModule):
     @property
     def best_epoch(self) -> int:
         if self.fine_tuning:
-            return int(max(self.history, key=itemgetter("dev_accuracy", "epoch"))["epoch"])
+            settled = self.history[self.settings.epochs // 2 :] or self.history[-1:]
+            return int(max(settled, key=itemgetter("dev_accuracy", "epoch"))["epoch"])
         return int(min(self.history, key=itemgetter("dev_loss"))["epoch"])
 
     def configure_optimizers(self) -> torch.optim.Optimizer:

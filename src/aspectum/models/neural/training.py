@@ -14,11 +14,10 @@ import torch
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 from pytorch_lightning.utilities.exceptions import SIGTERMException
-from threadpoolctl import ThreadpoolController
 from torch import nn
 from tqdm import tqdm
 
-from aspectum.cores import cores
+from aspectum.cores import cores, threads
 from aspectum.errors import AspectumError
 from aspectum.models.base import FitLog, FitOptions, TrainerSettings
 from aspectum.models.neural.inputs import Inputs, TrainingSettings
@@ -27,8 +26,6 @@ from aspectum.models.neural.module import Classifier
 log = logging.getLogger(__name__)
 
 SAVE_INTERVAL = 1.0  # seconds; shorter epochs would spend a good share of their time saving
-
-_thread_pools = ThreadpoolController()
 
 
 def train_network(
@@ -47,7 +44,7 @@ def train_network(
     distributed = options.trainer.devices > 1
     resume_file = options.resume_file
     # A small network's step is too small to share, and one thread gives the same sums anywhere.
-    with _quiet(threads=cores() if fine_tuning else 1):
+    with _quiet(thread_count=cores() if fine_tuning else 1):
         trainer = pl.Trainer(
             accelerator=options.trainer.accelerator,
             devices=options.trainer.devices,
@@ -98,25 +95,20 @@ def _check_devices(settings: TrainerSettings) -> None:
 
 
 @contextmanager
-def _quiet(threads: int) -> Iterator[None]:
+def _quiet(thread_count: int) -> Iterator[None]:
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        with warnings.catch_warnings(), _thread_pools.limit(limits=threads):
-            warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
-            warnings.filterwarnings("ignore", category=RuntimeWarning)  # divergence has its error
-            yield
-    finally:
-        torch.set_num_threads(before)
+    with warnings.catch_warnings(), threads(thread_count):
+        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+        warnings.filterwarnings("ignore", category=RuntimeWarning)  # divergence has its error
+        yield
 
 
 class _QuietDDP(DDPStrategy):
     def __setstate__(self, state: dict[str, object]) -> None:
         """Unpickling is the first thing that a spawned process does; this lasts for its life."""
         self.__dict__.update(state)
-        self._quiet = _quiet(threads=1)
+        self._quiet = _quiet(thread_count=1)
         self._quiet.__enter__()
 
 

@@ -105,6 +105,7 @@ class EncoderBackbone(Backbone):
     def load(self, folder: Path) -> nn.Module:
         config = read_json(folder / _FOLDER / "config.json", dict[str, Any])
         with _opening(f"{folder} is damaged"):
+            (folder / _FOLDER / "model.safetensors").stat()  # else an index could name a pickle
             self._use(
                 config, Tokenizer.from_buffer((folder / _FOLDER / "tokenizer.json").read_bytes())
             )
