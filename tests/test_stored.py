@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+import yaml
 
 import aspectum
+from aspectum.cli.train import CONF
 from aspectum.tracking.record import read_run
 
 STORED = Path(__file__).with_name("stored")
@@ -14,6 +16,8 @@ EXPECTED = json.loads((STORED / "expected.json").read_text())
 
 @pytest.mark.parametrize("name", EXPECTED["probabilities"])
 def test_a_stored_model_answers_as_it_did(name, empty_cache):
+    if (STORED / name / "encoder").is_dir():
+        pytest.importorskip("transformers")
     model = aspectum.load(STORED / name)
     (prediction,) = model.predict(EXPECTED["text"], ["staff"] * model.has_aspects)
     assert prediction.probabilities == pytest.approx(EXPECTED["probabilities"][name], abs=1e-4)
@@ -27,3 +31,21 @@ def test_a_stored_run_opens_and_is_reported(cli):
         9,
     )
     assert cli("report", STORED, "-o", "report").code == 0
+
+
+@pytest.mark.parametrize("name", EXPECTED["terms"])
+def test_a_stored_tagger_finds_what_it_did(name):
+    if (STORED / name / "encoder").is_dir():
+        pytest.importorskip("transformers")
+    found = aspectum.load(STORED / name).analyze(EXPECTED["text"])
+    assert [mention.aspect for mention in found] == EXPECTED["terms"][name] != []
+
+
+def test_a_stored_run_keeps_its_extraction_scores():
+    assert read_run(STORED / "run-analyzer-1").metrics.extraction["test"].terms.support == 14
+
+
+def test_every_kind_of_model_is_stored():
+    stored = {json.loads(path.read_text())["kind"] for path in STORED.glob("*/model.json")}
+    configs = (yaml.safe_load(path.read_text()) for path in (CONF / "model").glob("*.yaml"))
+    assert stored == {each["model"].get("kind", "pipeline") for each in configs}

@@ -158,6 +158,21 @@ def test_a_whole_review_model_ranks_a_products_reviews(cli, refused, review_mode
     )
 
 
+def test_an_aspect_is_among_the_worst_only_if_its_ratings_agree(cli, model):
+    rows = [
+        (5, "The keyboard is awful."),
+        (1, "The battery is terrible."),
+        (4, "The screen is great."),
+    ]
+    cli("analyze", model, write(rows * 10, ("stars", "text")), "-o", "out")
+    page = Path("out/report.html").read_text("utf-8")
+    assert re.findall(r">(\w+)</a>: 100% (\w+)", page) == [
+        ("screen", "positive"),
+        ("battery", "negative"),
+    ]
+    assert "The model leans negative" in page
+
+
 def test_wilsons_interval():
     assert Shares({"a": 8, "b": 2}).interval("a") == pytest.approx((0.4902, 0.9433), abs=1e-4)
     assert Shares({"a": 0, "b": 10}).interval("a") == pytest.approx((0, 0.2775), abs=1e-4)

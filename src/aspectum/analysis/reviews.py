@@ -19,7 +19,7 @@ _REVIEW_CHARACTERS = 1200
 @dataclass
 class ReviewSummary:
     overall: Shares
-    by_rating: dict[str, Shares]  # for each rating that the file gives
+    by_rating: dict[int, Shares]  # for each rating that the file gives
     products: dict[str, Shares]  # the most reviewed
     trend: dict[date, Shares]
     product: str | None  # whose reviews are ranked; None for all
@@ -55,12 +55,10 @@ def summarise_reviews(
         .sort("rank")["rank", "row", "prediction", "score", "rating", "text"]
         .rows()
     ]
-    stars = pl.col("rating").str.replace(",", ".").cast(pl.Float64, strict=False).round(0)
-    rated = reviews.with_columns(stars).filter(pl.col("rating").is_between(0, 10))
     trend = sorted(shares(reviews.drop_nulls("period"), "period").items())
     return ReviewSummary(
         shares(reviews.with_columns(all=0), "all")[0],
-        {f"{stars:g}": each for stars, each in sorted(shares(rated, "rating").items())[::-1]},
+        dict(sorted(shares(reviews.drop_nulls("stars"), "stars").items(), reverse=True)),
         dict(list(products.items())[:SHOWN_PRODUCTS]),
         {period: each for period, each in trend if each.total >= ENOUGH},
         product,

@@ -93,7 +93,9 @@ def _write(
         except AspectumError as error:  # the rest of the report is worth having
             date_problem = str(error)
             log.warning("There are no trends. %s", error)
-    reviews = reviews.with_columns(period=period)
+    stars = pl.col("rating").str.replace(",", ".").cast(pl.Float64, strict=False)
+    stars = pl.when(stars.is_between(0, 10)).then(stars).round().cast(pl.Int8)
+    reviews = reviews.with_columns(period=period, stars=stars)
     source = report.Source(
         file=table.path.name,
         model=Path(options.model).resolve().name,

@@ -44,7 +44,7 @@ def _predict_text(model: Model, options: Namespace) -> int:
         cells = [[options.text, aspect] for aspect in options.aspect] or [[options.text]]
         return _predict_table(model, Table(Path("--text"), header, enumerate(cells, 1)), options)
     if options.explain or options.html:
-        _show([model.explain_example(each) for each in examples], options)
+        _show(model.explain_examples(examples), options)
     if not options.explain:
         rows = [["aspect", "prediction", "confidence", *(f"p_{label}" for label in model.labels)]]
         for each in model.predict(options.text, options.aspect):

@@ -100,7 +100,7 @@ def _score(task: Task, model: Model, before: int, rows: list[Row]) -> tuple[byte
         len(errors),
         next(((rows[index][0], reason) for index, reason in errors.items()), None),
         task.parser.counts,
-        [model.explain_example(each) for each in examples[: max(task.explain - before, 0)]],
+        model.explain_examples(examples[: task.explain - before]) if task.explain > before else [],
     )
     if task.answers:
         column = task.id_column

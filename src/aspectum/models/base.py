@@ -165,7 +165,7 @@ class Model(ABC):
     def has_attention(self) -> bool:
         return False
 
-    def explain_example(self, example: Example) -> Explanation:
+    def explain_examples(self, examples: Sequence[Example]) -> list[Explanation]:
         raise AspectumError("This model has no attention to show; the memnet models have.")
 
     def find_terms(self, sentences: Sequence[str]) -> list[list[Span]]:
@@ -243,7 +243,7 @@ class Model(ABC):
 
     def explain(self, text: str, aspects: Iterable[str] | str = ()) -> list[Explanation]:
         """For each aspect, the prediction and every hop's attention over the text's words."""
-        return [self.explain_example(example) for example in self.examples(text, aspects)]
+        return self.explain_examples(self.examples(text, aspects))
 
     def examples(self, text: str, aspects: Iterable[str] | str = ()) -> list[Example]:
         wanted: list[Any] = [aspects] if isinstance(aspects, str) else list(aspects)

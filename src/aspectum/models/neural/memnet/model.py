@@ -1,6 +1,6 @@
 """The memory network behind the model contract."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated
 
@@ -58,7 +58,10 @@ class MemNet(WordModel):
     def has_attention(self) -> bool:
         return True
 
-    def explain_example(self, example: Example) -> Explanation:
+    def explain_examples(self, examples: Sequence[Example]) -> list[Explanation]:
+        return [self._explain(example) for example in examples]
+
+    def _explain(self, example: Example) -> Explanation:
         table, encoded = self.lexicon.encode([example])
         trace = self._tracer(table)(make_batch(encoded, np.array([0])))
         context = list(pairwise(example.edges))[::2]

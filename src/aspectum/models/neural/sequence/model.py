@@ -1,22 +1,22 @@
 """The model contract for networks that judge aspects from a backbone's states."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from aspectum.data.augment import Sentence, sentences_of
-from aspectum.example import Example
+from aspectum.example import Example, Span
 from aspectum.models.arrays import softmax
 from aspectum.models.base import FitLog, FitOptions, Model
 from aspectum.models.explanation import Explanation
 from aspectum.models.neural.batches import scoring_rows
 from aspectum.models.neural.sequence.backbone import Backbone
 from aspectum.models.neural.sequence.lessons import Lessons
-from aspectum.models.neural.sequence.passages import AspectPassages, different_texts
+from aspectum.models.neural.sequence.passages import AspectPassages, Batch, different_texts
 from aspectum.models.neural.sequence.settings import Augmentation, EncoderSettings
 from aspectum.models.results import Prediction
 from aspectum.vectors.table import WordVectors
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from torch import nn
 
 SCORING_CHUNK = 8192  # texts tokenised at a time
+
+# Some examples' numbers, their batch, and a way to get the offsets of their passages' tokens.
+_Scored = tuple[np.ndarray, Batch, Callable[[], list[list[Span]]]]
 
 
 def new_backbone(settings: Any, vectors: WordVectors | None, **options: Any) -> Backbone:
@@ -75,38 +78,42 @@ class SequenceModel(Model):
         self.network, log = fit_network(self.backbone, self.head, lessons, self.settings, options)
         return log
 
-    def _passages(self, examples: Sequence[Example]) -> AspectPassages:
-        texts, numbers = different_texts(examples)
-        return AspectPassages(self.backbone.tokenise(texts), numbers, examples, self.backbone.limit)
+    def _batches(self, examples: Sequence[Example]) -> Iterator[_Scored]:
+        backbone = self.backbone
+        for start in range(0, len(examples), SCORING_CHUNK):
+            texts, numbers = different_texts(chunk := examples[start : start + SCORING_CHUNK])
+            passages = AspectPassages(backbone.tokenise(texts), numbers, chunk, backbone.limit)
+            for rows in scoring_rows(passages.lengths, backbone.scoring_slots):
+                for some, batch in passages.batches(rows, backbone.aspects_per_passage * len(rows)):
+                    yield start + some, batch, partial(passages.offsets, some)
 
     def _probabilities(self, examples: Sequence[Example]) -> np.ndarray:
         logits = np.empty((len(examples), len(self.labels)))
-        for start in range(0, len(examples), SCORING_CHUNK):
-            passages = self._passages(examples[start : start + SCORING_CHUNK])
-            for rows in scoring_rows(passages.lengths, self.backbone.scoring_slots):
-                for some, batch in passages.batches(
-                    rows, self.backbone.aspects_per_passage * len(rows)
-                ):
-                    logits[start + some] = self.network.logits(batch).numpy()
+        for rows, batch, _ in self._batches(examples):
+            logits[rows] = self.network.logits(batch).numpy()
         return softmax(logits)
 
     @property
     def has_attention(self) -> bool:
         return hasattr(self.network.head, "trace")
 
-    def explain_example(self, example: Example) -> Explanation:
+    def explain_examples(self, examples: Sequence[Example]) -> list[Explanation]:
         if not self.has_attention:
-            return super().explain_example(example)
-        passages = self._passages([example])
-        batch = passages.aspect_batch(np.array([0]))
-        logits, attention = self.network.trace(batch)
-        others, located = np.flatnonzero(batch.offset[0]), passages.tokens.located
-        tokens = passages.first[0] + others
-        offsets = zip(located.starts[tokens].tolist(), located.ends[tokens].tolist(), strict=True)
-        shares = attention[:, 0, others] + 1e-30  # (K, T) of what the aspect's own words leave
-        probabilities = self.calibrated(softmax(logits))[0].tolist()
-        prediction = Prediction.of(example, self.labels, probabilities)
-        return Explanation(example.text, prediction, [*offsets], shares / shares.sum(1)[:, None])
+            return super().explain_examples(examples)
+        explained = {}
+        for rows, batch, offsets in self._batches(examples):
+            logits, attention = self.network.trace(batch)
+            chances = self.calibrated(softmax(logits)).tolist()
+            for index, (row, spans) in enumerate(zip(rows.tolist(), offsets(), strict=True)):
+                others = np.flatnonzero(batch.offset[index, : len(spans)])
+                shares = attention[:, index, others] + 1e-30  # of what the aspect's words leave
+                explained[row] = Explanation(
+                    examples[row].text,
+                    Prediction.of(examples[row], self.labels, chances[index]),
+                    [spans[each] for each in others],
+                    shares / shares.sum(axis=1, keepdims=True),
+                )
+        return [explained[row] for row in range(len(examples))]
 
     def save_state(self, folder: Path) -> None:
         self.network.save(self.backbone, folder)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aspectum.example import Example
+from aspectum.example import Example, Span
 from aspectum.models.neural.either import Array
 from aspectum.text.encoding import Ragged, bounds_of, renumber
 from aspectum.text.located import Located
@@ -109,6 +109,13 @@ class AspectPassages(Passages):
         examples = self.examples(rows)
         for start in range(0, len(examples), size):
             yield (some := examples[start : start + size]), self.aspect_batch(some)
+
+    def offsets(self, examples: np.ndarray) -> list[list[Span]]:
+        """Of the tokens in each example's passage."""
+        _, starts, ends, _ = self.tokens.located
+        rows = self.of_example[examples]
+        stretches = map(slice, self.first[rows], self.first[rows] + self.lengths[rows])
+        return [[*zip(starts[s].tolist(), ends[s].tolist(), strict=True)] for s in stretches]
 
     def aspect_batch(self, examples: np.ndarray) -> Batch:
         rows, passage = np.unique(self.of_example[examples], return_inverse=True)
