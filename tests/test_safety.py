@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 import aspectum
 
@@ -49,6 +50,10 @@ def test_an_endless_file_is_refused(trained, repeated, message):
 def test_sizes_past_their_limits_and_xml_entities_are_refused(trained):
     assert "<= 100" in capped("train", "model=memnet_plus", "hops=1000000000")
     assert "<= 4096" in capped("train", "model=ram", "model.hidden=1000000")
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["text", "tea"])
+        book.worksheets()[0].write("XFD1048576", "stray")
+    assert "stray cell" in capped("evaluate", trained / "model", "a.xlsx")
     entities = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
     Path("a.xml").write_text(f'<!DOCTYPE s [<!ENTITY e0 "ha">{entities}]><s>&e12;</s>')
     assert "entities" in capped("evaluate", trained / "model", "a.xml")

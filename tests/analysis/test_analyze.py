@@ -142,18 +142,18 @@ def test_mistakes_leave_the_earlier_report(cli, refused, model):
 
 def test_a_whole_review_model_ranks_a_products_reviews(cli, refused, review_model):
     texts = ["Terrible, it broke. Never again.", "Great, I love it. Excellent!", "Fine"]
-    rows = [("Kettle", 1, texts[0]), ("Kettle", 5.0, texts[1]), *[("Lamp", "", texts[2])] * 3]
+    rows = [("Kettle", 1, texts[0]), ("KETTLE ", 5.0, texts[1]), *[("Lamp", "", texts[2])] * 3]
     write(rows, ("name", "rating", "review"))
     assert cli("analyze", review_model, "reviews.csv", "-o", "out", "--product", "kettle").code == 0
     page = Path("out/report.html").read_text("utf-8")
     assert re.findall(r"<blockquote[^>]*>(.*)", page) == [texts[1], texts[0]]
-    assert page.index(">Lamp<") < page.index(">Kettle<")
+    assert page.index(">Lamp<") < page.index(">KETTLE<")
     assert "Rated 5 (20%)" in page
     assert [row["prediction"] for row in table("out/predictions.csv")][:2] == [
         "negative",
         "positive",
     ]
-    assert "Did you mean 'Kettle'" in refused(
+    assert "Did you mean 'KETTLE'" in refused(
         "analyze", review_model, "reviews.csv", "-o", "out", "--product", "Ketle"
     )
 
@@ -189,6 +189,7 @@ def test_wilsons_interval():
         "March 25, 2024",
         "25 Mar 2024",
         "20240325",
+        "45376",
         "1711324800",
         "1711324800000",
         "03 25, 2024",

@@ -9,6 +9,7 @@ _UNAMBIGUOUS = ("%Y-%m-%d", "%Y%m%d", "%B-%d-%Y", "%d-%B-%Y", "%b-%d-%Y", "%d-%b
 # The longest span in days for which each period is used, and how it is written.
 _PERIODS = ((31, "1d", "%Y-%m-%d"), (120, "1w", "%Y-%m-%d"), (900, "1mo", "%Y-%m"))
 _PERIODS_BEYOND = ((2000, "1q", "%Y Q%q"), (10**7, "1y", "%Y"))
+_DAYS_TO_1970 = 25_569
 _FEW = 0.02  # so that a stray early date does not stretch the periods
 
 
@@ -32,6 +33,8 @@ def parse_dates(cells: pl.Series, form: str | None) -> pl.Series:
     certain = first_fit(_UNAMBIGUOUS).fill_null(
         pl.select(pl.from_epoch(seconds).dt.date()).to_series()
     )
+    serial = cells.str.extract(r"^(\d{5})(?:[.,]\d*)?$").cast(pl.Int32)  # a spreadsheet's own count
+    certain = certain.fill_null((serial - _DAYS_TO_1970).cast(pl.Date))
     european, american = (certain.fill_null(first_fit(each)) for each in (_DAY_FIRST, _MONTH_FIRST))
     if european.count() == american.count() and not european.equals(american):
         example = cells.filter(european.ne_missing(american))[0]

@@ -41,7 +41,8 @@ def summarise_reviews(
 
     products = shares(reviews.filter(pl.col("group") != ""), "group")
     product = _chosen(product, list(products))
-    own = scan.reviews if product is None else scan.reviews.filter(pl.col("group") == product)
+    chosen = reviews if product is None else reviews.filter(pl.col("group") == product)
+    own = scan.reviews.filter(pl.col("row").is_in(chosen["row"].implode()))
     order = own.select("row", score=review_score(labels)).sort(
         "score", "row", descending=[True, False]
     )
@@ -70,11 +71,11 @@ def summarise_reviews(
 def _chosen(product: str | None, products: list[str]) -> str | None:
     if product is None or product in products:
         return product or next(iter(products), None)
-    same = [each for each in products if each.casefold() == product.strip().casefold()]
-    if len(same) == 1:
-        return same[0]
+    folded = {each.casefold(): each for each in products}
+    if same := folded.get(product.strip().casefold()):
+        return same
     near = [each for each in products if product.casefold() in each.casefold()][:3]
-    near = near or difflib.get_close_matches(product, products[:5000])
+    near = near or [folded[each] for each in difflib.get_close_matches(product.casefold(), folded)]
     hint = f" Did you mean {' or '.join(map(repr, near))}?" if near else ""
     raise AspectumError(f"No review is of the product {product!r}.{hint}")
 

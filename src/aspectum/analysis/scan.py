@@ -60,6 +60,12 @@ def find_columns(table: Table, options: ReadOptions, by: str | None, date: str |
     return Columns(find(by, _PRODUCT_NAMES), find(date, _DATE_NAMES), ratings)
 
 
+def with_groups(reviews: pl.DataFrame) -> pl.DataFrame:
+    """Values that differ only in letter case or spacing take their most frequent spelling."""
+    key = pl.col("group").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
+    return reviews.with_columns(pl.col("group").mode().sort().first().over(key))
+
+
 @dataclass
 class Scan:
     """`reviews` has a row for each review that was read, and `mentions` one for each aspect."""

@@ -10,7 +10,7 @@ import aspectum
 from aspectum.analysis.aspects import summarise_aspects
 from aspectum.analysis.dates import parse_dates, periods
 from aspectum.analysis.reviews import review_score, summarise_reviews
-from aspectum.analysis.scan import Columns, Scan, find_columns, scan_reviews
+from aspectum.analysis.scan import Columns, Scan, find_columns, scan_reviews, with_groups
 from aspectum.cli.reading import read_options, refuse_to_replace
 from aspectum.data.readers import open_table
 from aspectum.data.table import Table
@@ -95,7 +95,7 @@ def _write(
             log.warning("There are no trends. %s", error)
     stars = pl.col("rating").str.replace(",", ".").cast(pl.Float64, strict=False)
     stars = pl.when(stars.is_between(0, 10)).then(stars).round().cast(pl.Int8)
-    reviews = reviews.with_columns(period=period, stars=stars)
+    reviews = with_groups(reviews).with_columns(period=period, stars=stars)
     source = report.Source(
         file=table.path.name,
         model=Path(options.model).resolve().name,

@@ -113,7 +113,8 @@ def _labelled_rows(
         column = table.required_column("label", options)
 
     rows: list[tuple[int, Example, str]] = []
-    ids, unjudged = [], []
+    ids: list[str] = []
+    unjudged: list[Example] = []
     id_column = next(iter(matching_columns(table.header, "id", options)), None)
     for number, cells in table.rows:
         if len(rows) + len(unjudged) >= MAX_LABELLED_ROWS:

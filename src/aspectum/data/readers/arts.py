@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import msgspec
@@ -9,6 +10,8 @@ import msgspec
 from aspectum.data.spans import nearest_aspect
 from aspectum.data.table import ReadOptions, Table, cell_text
 from aspectum.errors import AspectumError
+
+_ALIKE = 0.5
 
 
 class _Entry(msgspec.Struct):
@@ -27,7 +30,7 @@ def recognises(head: list[str]) -> bool:
 
 def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
     try:
-        entries = msgspec.json.decode("".join(lines), type=dict[str, _Entry])
+        entries = msgspec.json.decode("".join(lines), type=dict[str, _Entry], strict=False)
     except msgspec.DecodeError as error:
         raise AspectumError(
             f"{path} is not laid out as ARTS is, or is cut off: {error}."
@@ -44,5 +47,7 @@ def _term(entry: _Entry) -> str:
     """A few variants respell their term. The offsets still say where it stands."""
     if entry.start is None or not entry.term.strip():
         return entry.term
+    marked = entry.sentence[entry.start : entry.end]
+    respelled = SequenceMatcher(None, marked, entry.term).ratio() > _ALIKE
     found = nearest_aspect(entry.sentence, entry.term, entry.start)
-    return entry.term if found else entry.sentence[entry.start : entry.end]
+    return marked if respelled and not found else entry.term

@@ -1,5 +1,6 @@
 """JSON Lines, or one JSON array: an object for each row."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -13,7 +14,13 @@ from aspectum.errors import AspectumError
 
 Record = tuple[int, dict[str, Any] | Unreadable]
 
-_decode = msgspec.json.Decoder(dict[str, Any]).decode
+
+def _decode(text: str, shape: Any) -> Any:
+    """The standard library reads the NaN that Python writes for a missing number."""
+    value = json.loads(text)
+    if "\\ud" in text.lower():
+        msgspec.json.encode(value)  # refuses half of a surrogate pair, which is no character
+    return msgspec.convert(value, shape)
 
 
 def recognises(head: list[str]) -> bool:
@@ -26,9 +33,10 @@ def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
         above.append(next(lines))
     lines = chain(above, lines)
     if above[-1].lstrip().startswith("["):
+        text = "".join(lines)
         try:
-            array = msgspec.json.decode("".join(lines), type=list[dict[str, Any]])
-        except (msgspec.DecodeError, RecursionError) as error:
+            array = _decode(text, list[dict])
+        except (ValueError, msgspec.DecodeError, RecursionError) as error:
             raise AspectumError(f"{path} is not a list of JSON objects: {error}.") from error
         records: Iterable[Record] = list(enumerate(array, 1))
         header, unit = _keys(records), "object"
@@ -47,8 +55,8 @@ def _records(lines: Iterator[str]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if not line.isspace():
             try:
-                yield number, _decode(line)
-            except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+                yield number, _decode(line, dict)
+            except (ValueError, msgspec.DecodeError, RecursionError) as error:
                 yield number, Unreadable(f"it is not one JSON object ({error})")
 
 

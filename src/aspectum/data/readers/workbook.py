@@ -1,7 +1,10 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,9 +19,10 @@ from aspectum.data.table import (
     missing_column,
 )
 from aspectum.errors import AspectumError
-from aspectum.limits import MAX_WORKBOOK_BYTES
+from aspectum.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
 
 
 def read(path: Path, options: ReadOptions) -> Table:
@@ -28,12 +32,20 @@ def read(path: Path, options: ReadOptions) -> Table:
     try:
         _check_size(path)
         with path.open("rb") as file:  # so that its content, not its name, says what it is
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(file)
         if options.sheet not in (None, *book.sheet_names):
             raise AspectumError(f"{path} has no sheet '{options.sheet}', only {book.sheet_names}.")
         names = book.sheet_names if options.sheet is None else [options.sheet]
-        sheets = [(name, book.get_sheet_by_name(name)) for name in names]
-    except (CalamineError, zipfile.BadZipFile) as error:
+        sheets = [(name, book.get_sheet_by_name(name, load_merged_cells=False)) for name in names]
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        ValueError,
+        RuntimeError,
+    ) as error:
         raise AspectumError(f"{path} is not a workbook that can be read: {error}.") from error
     tables = {name: _table(path, sheet, options) for name, sheet in sheets if sheet.height}
     if not tables:
@@ -50,12 +62,23 @@ def read(path: Path, options: ReadOptions) -> Table:
 
 
 def _check_size(path: Path) -> None:
-    size = path.stat().st_size
+    """A sheet is held whole, with every empty cell up to its last one."""
+    size, cells = path.stat().st_size, 0
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
-    if size > MAX_WORKBOOK_BYTES:
-        raise AspectumError(f"{path} unpacks to more than {MAX_WORKBOOK_BYTES >> 30} GB.")
+            for name in filter(lambda name: name.startswith("xl/worksheets/"), archive.namelist()):
+                with archive.open(name) as sheet:
+                    if corner := _LAST_CELL.search(sheet.read(4096)):
+                        columns = reduce(
+                            lambda total, letter: 26 * total + letter - 64, corner[1], 0
+                        )
+                        cells += columns * int(corner[2])
+    if size > MAX_WORKBOOK_BYTES or cells > MAX_WORKBOOK_CELLS:
+        raise AspectumError(
+            f"{path} unpacks to more than {MAX_WORKBOOK_BYTES >> 30} GB or spans more than "
+            f"{MAX_WORKBOOK_CELLS:,} cells. Delete any stray cell, or save the sheet as CSV."
+        )
 
 
 def _table(path: Path, sheet: Any, options: ReadOptions) -> Table:
