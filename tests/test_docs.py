@@ -8,27 +8,38 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NEEDS_OTHER_DATA = re.compile(r"data=(restaurant|laptop|imdb|files)|experiment=| reviews\.csv")
+NEEDS_OTHER_DATA = re.compile(
+    r"data=(restaurant|laptop|imdb|files)|experiment=(?!analyzer |distil )| reviews\.csv"
+)
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/models.md", "docs/sweeps.md", "docs/using.md"])
-def test_examples_run(cli, trained, name):
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(cli, trained, analyzer, page):
     Path("checkpoints").mkdir()
     Path("checkpoints/my-run").symlink_to(trained / "model")
+    if page.name == "python.md":
+        Path("checkpoints/analyzer").symlink_to(analyzer / "model")
     Path("src").symlink_to(ROOT / "src")
-    lines = [line for block in blocks(ROOT / name, "bash") for line in block.splitlines()]
+    lines = [line for block in blocks(page, "bash") for line in block.splitlines()]
     commands = [line.replace("python scripts/train.py", "aspectum train") for line in lines]
     ours = [c for c in commands if c.startswith("aspectum ") and not NEEDS_OTHER_DATA.search(c)]
     for command in ours:
         finished = cli(*shlex.split(command, comments=True)[1:])
         assert finished.code == 0, (command, finished.err)
-    for code in blocks(ROOT / name, "python"):
+    for code in blocks(page, "python"):
         exec(code, {})
-    assert ours
+    assert ours or page.stem in (
+        "architecture",
+        "data",
+        "leaderboard",
+        "paper",
+        "python",
+        "results",
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
