@@ -166,6 +166,7 @@ def test_a_teacher_must_be_an_aspect_model_with_the_same_labels(refused, review_
     assert "must judge aspects" in refused(
         "train", "experiment=distil", f"model.teacher={review_model}"
     )
+    assert "every fold" in refused("train", "experiment=distil", "model.teacher=x", "folds=2")
     assert "not a saved model" in refused("train", "experiment=distil", "model.teacher=nowhere")
 
 
@@ -243,3 +244,31 @@ def test_encoders_are_optional_and_a_missing_one_is_named(refused, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     monkeypatch.delitem(sys.modules, "aspectum.models.neural.sequence.encoder")
     assert "aspectum[encoder]" in refused("train", "model=encoder_pair")
+
+
+@pytest.mark.parametrize(
+    "trainer",
+    [
+        "trainer=cpu trainer.precision=bf16-mixed",
+        "trainer=ddp trainer.accelerator=cpu trainer.devices=2",
+        pytest.param(
+            "trainer=gpu",
+            marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"),
+        ),
+    ],
+)
+@pytest.mark.parametrize("experiment", ["analyzer", "analyzer_encoder"])
+def test_other_devices_and_precisions_train(cli, trainer, experiment, request):
+    if experiment == "analyzer":
+        small = ["model.hidden=8", "tagger.epochs=1"]
+    else:
+        encoder = f"model.encoder={request.getfixturevalue('tiny_encoder')}"
+        small = [encoder, "~tagger" if "ddp" in trainer else "tagger.epochs=1"]
+    places = ["run_dir=run", "checkpoint=model", "plots=false"]
+    finished = cli(
+        "train", f"experiment={experiment}", "epochs=2", *small, *trainer.split(), *places
+    )
+    assert finished.code == 0, finished.err
+    first, second = read_run(Path("run")).record.history
+    assert second["train_loss"] < first["train_loss"]
+    assert aspectum.load("model").predict("Good tea", "tea")[0].confidence > 1 / 3

@@ -35,6 +35,8 @@ _NOT_IN_SWEEP_NAME = ("hydra", "logger.", "checkpoint", "overwrite", "plots")
 
 def prepare(overrides: list[str], config_dir: Path | None) -> list[str]:
     prepared = [_with_literal_path(override) for override in overrides]
+    if emptied := [group for group in GROUPS + PARTS if _values(prepared).get(group) == "null"]:
+        raise AspectumError(f"{emptied[0]}=null is no choice. To drop one, write '~{emptied[0]}'.")
     if run_dir := _values(prepared).get("hydra.run.dir"):
         prepared.insert(0, f"run_dir={run_dir}")
     if config_dir:

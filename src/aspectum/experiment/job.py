@@ -57,6 +57,8 @@ def parse_job(config: dict[str, Any]) -> Job:
     if twice := sorted(top_level.keys() & nested.keys()):  # one of the two would be ignored
         raise AspectumError(f"'{twice[0]}' is set both at the top level and under model.")
     settings = parse_settings(nested | top_level, kind.settings_type, f"model={name}")
+    if run.folds and getattr(settings, "teacher", None):
+        raise AspectumError("folds cannot go with a teacher, which has seen every fold's labels.")
     checked = msgspec.to_builtins(settings)  # so that 1 and 1.0 are one value
     flat = flatten({key: checked[key] for key in top_level})
     flat |= flatten({key: checked[key] for key in nested}, "model.")

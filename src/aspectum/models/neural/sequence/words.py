@@ -92,6 +92,10 @@ class Recurrent(nn.Module):
         return words
 
     def forward(self, batch: Batch) -> Tensor:
+        with torch.autocast(batch.words.device.type, enabled=False):  # most CPUs have no such LSTM
+            return self.read(batch)
+
+    def read(self, batch: Batch) -> Tensor:
         words = self.embed(batch)
         states = self.lstms[0](words)[0]
         if len(self.lstms) == 2:
