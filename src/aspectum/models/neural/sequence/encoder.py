@@ -56,8 +56,7 @@ class EncoderBackbone(Backbone):
             self._use(config.to_dict(), wrapper.backend_tokenizer)
 
     def _use(self, config: dict[str, Any], tokenizer: Tokenizer) -> None:
-        safe = {key: value for key, value in config.items() if not _UNSAFE_KEY.fullmatch(key)}
-        self._config = transformers.AutoConfig.for_model(**safe)
+        self._config = transformers.AutoConfig.for_model(**_without_code(config))
         if getattr(self._config, "is_encoder_decoder", False):
             raise AspectumError(
                 f"'{self.settings.encoder}' has a decoder; choose an encoder alone."
@@ -117,6 +116,12 @@ class EncoderBackbone(Backbone):
         return self._wrapped(encoder)
 
 
+def _without_code(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {k: _without_code(v) for k, v in value.items() if not _UNSAFE_KEY.fullmatch(str(k))}
+
+
 @contextmanager
 def _opening(failure: str) -> Iterator[None]:
     """Without the library's progress bars and reports, and with its errors as ours."""
@@ -144,7 +149,7 @@ class TokenStates(nn.Module):
                 )
         encoder.get_input_embeddings().requires_grad_(False)
         getattr(encoder, "embeddings", nn.Module()).requires_grad_(False)
-        getattr(encoder, "pooler", None) and encoder.pooler.requires_grad_(False)
+        (getattr(encoder, "pooler", None) or nn.Module()).requires_grad_(False)  # it is never read
         stacks = (each for each in encoder.modules() if isinstance(each, nn.ModuleList))
         next(stacks, nn.ModuleList())[: settings.frozen_layers].requires_grad_(False)
 
