@@ -45,7 +45,8 @@ percentage on the test set: the mean over seeds ± half of its 95% interval. A f
 from seed 0 alone, or from a model that no seed changes.
 
 {board}
-{seeds}
+The networks over GloVe have {seeds} seeds on restaurant and laptop. To fit a CPU, all else has one, and
+on Twitter and MAMS the LSTMs train for 6 epochs and the encoder for 1. Empty cells were not run.
 
 Distilled models learn from `memnet_encoder` with roberta-base, trained on the same split. Their
 extra data: {extra}. Sentences of any evaluation set are removed from it.
@@ -152,8 +153,9 @@ def ablation(full: Group, folder: str) -> str:
         name = describe(changed, changed).replace("model.", "") or "none"
         rows.append([name, *(percent(group.spread(*each).mean) for each in figures)])
     return (
-        f"On {study.title}, as the mean of {len(seeds)} seeds. Accuracy varies by about a point "
-        f"from seed to seed, so only\nthe larger differences count.\n\n{markdown(rows)}"
+        f"On {study.title}, with seed {', '.join(map(str, sorted(seeds)))}. Accuracy varies by about a "
+        f"point from seed to seed, and the\nARTS score by two, so only the larger differences count."
+        f"\n\n{markdown(rows)}"
     ).rstrip()
 
 
@@ -193,19 +195,11 @@ def main() -> None:
         )
     draw(Path(page).with_suffix(".png"), groups, rates)
 
-    seeds = {
-        each: max(len(own[each].runs) for own in table.values() if each in own) for each in SETS
-    }
-    plus = {each: table["memnet_plus"][each] for each in SETS}
+    plus = table["memnet_plus"]
     distilled = table["memnet_plus, distilled"]
     text = PAGE.format(
         board=markdown(board),
-        seeds=(
-            f"The networks over GloVe have {len(plus['restaurant'].runs)} seeds "
-            "on restaurant and laptop. "
-            f"On Twitter and MAMS `memnet` has {seeds['mams']},\nand the others have "
-            f"{len(plus['mams'].runs)} and train for fewer epochs, as the Makefile lists."
-        ),
+        seeds=len(plus["restaurant"].runs),
         extra="; ".join(
             f"on {title}, {describe(group.settings, ['data.extra', 'data.unlabelled'])}"
             for title, group in distilled.items()

@@ -16,6 +16,7 @@ from measure import Cost, aspectum, show
 
 from aspectum import load
 from aspectum.data.dataset import DataSettings, load_dataset
+from aspectum.data.spans import find_aspect
 from aspectum.example import Example
 
 
@@ -64,7 +65,7 @@ def scaling(options: argparse.Namespace) -> None:
             continue
         data = load_dataset(DataSettings(name=family.data))
         examples = (
-            data.train
+            [each for each in data.train if find_aspect(each.text, each.aspect)]
             if data.has_aspects
             else [each for pair in zip(data.train, data.train[::-1], strict=True) for each in pair]
         )

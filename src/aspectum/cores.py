@@ -1,12 +1,19 @@
-"""How many cores this process may use, and how many threads its libraries do."""
+"""How many cores this process may use, and getting the most out of them."""
 
+import gc
 import os
 import sys
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
 
 
 def cores() -> int:
@@ -35,3 +42,16 @@ def threads(count: int) -> Iterator[None]:
 def _pools(modules: int) -> ThreadpoolController:
     """Finding them is slow, and only an import can bring a new one."""
     return ThreadpoolController()
+
+
+def in_order(jobs: Iterator[Future[T]], ahead: int) -> Iterator[T]:
+    """The results of jobs that are submitted as they are drawn, so that few are held at a time."""
+    pending = deque(islice(jobs, ahead))
+    while pending:
+        pending.extend(islice(jobs, 1))
+        yield pending.popleft().result()
+
+
+def collect_rarely() -> None:
+    """Imports and rows make millions of objects and few cycles. Looking for those is costly."""
+    gc.set_threshold(200_000)

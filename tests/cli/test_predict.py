@@ -107,6 +107,20 @@ def test_several_processes_write_what_one_does(cli, model, sample, monkeypatch, 
     assert len(results[0].out.splitlines()) == len(sample.train) + (form == "table")
 
 
+def test_threads_write_what_one_does(cli, analyzer, monkeypatch):
+    rows = "".join(f"Good tea {i},tea,{i % 2},9\n" for i in range(500))
+    Path("in.csv").write_text(f"text,aspect,start,end\n{rows}")
+    alone = cli("predict", analyzer / "model", "in.csv")
+    monkeypatch.setattr(stream, "BLOCK_ROWS", 1)
+    monkeypatch.setattr(stream, "cores", lambda: 2)
+    shared = cli("predict", analyzer / "model", "in.csv")
+    assert "aspect: 500" in shared.err
+    first, second = (
+        [row.split(",")[:5] for row in each.out.splitlines()] for each in (alone, shared)
+    )
+    assert first == second
+
+
 def test_a_long_file_through_the_real_command_loads_neither_lightning_nor_torch(command, model):
     write([["n", "text", "aspect"], *([n, TEXT, "screen"] for n in range(40_000))])
     code, _, imports = command(

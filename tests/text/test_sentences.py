@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -113,3 +114,14 @@ def test_bad_topics(content, message):
     Path("topics.txt").write_bytes(content)
     with pytest.raises(AspectumError, match=message):
         read_topics(Path("topics.txt"), "utf-8")
+
+
+@given(
+    st.lists(
+        st.sampled_from(["tea", "teas", "green", "steak", "x", " ", "\n", ",", "-"]), max_size=14
+    )
+)
+def test_topics_are_found_where_a_plain_search_finds_them(pieces):
+    text = "".join(pieces)
+    expected = [each.span() for each in re.finditer(r"\b(?:green[\s-]+)?teas?\b", text)]
+    assert [span for span, _ in Topics({"tea": ["green tea"]}).find(text)] == expected

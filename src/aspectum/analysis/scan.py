@@ -1,10 +1,8 @@
 """One pass over the reviews, which leaves what the model found in files on disk."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +10,7 @@ import numpy as np
 import polars as pl
 from tqdm import tqdm
 
-from aspectum.cores import cores, threads
+from aspectum.cores import cores, in_order, threads
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import (
     ReadOptions,
@@ -101,7 +99,7 @@ def scan_reviews(
     def work(before: int, rows: list[Row]) -> _Block:
         return _read_block(model, parser, columns, topics, before, rows)
 
-    workers = 1 if model.is_large else min(cores(), _MAX_THREADS)
+    workers = min(cores(), _MAX_THREADS) if model.gains_from_threads else 1
     with tqdm(unit=" reviews", unit_scale=True, leave=False, delay=1, disable=None) as bar:
         for block in _in_threads(work, row_blocks(table.rows, _BLOCK_ROWS, characters), workers):
             for part, frame in block.frames.items():
@@ -129,11 +127,7 @@ def _in_threads(
         yield from (work(*block) for block in blocks)
         return
     with threads(1), ThreadPoolExecutor(workers) as pool:
-        jobs = (pool.submit(work, *block) for block in blocks)
-        pending = deque(islice(jobs, workers))
-        while pending:
-            pending.extend(islice(jobs, 1))
-            yield pending.popleft().result()
+        yield from in_order((pool.submit(work, *block) for block in blocks), workers)
 
 
 def _read_block(

@@ -1,6 +1,8 @@
 """The `aspectum` command. A subcommand's module is imported only when it runs."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -11,12 +13,15 @@ from pathlib import Path
 
 from aspectum import __version__
 from aspectum.cli.console import start_logging
+from aspectum.cores import collect_rarely
 from aspectum.errors import AspectumError, describe
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     start_logging()
+    thresholds = gc.get_threshold()
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a review may hold what the terminal cannot show
         sys.stdout.reconfigure(errors="backslashreplace")
     # An exception, unlike the default, lets unfinished files be cleared away.
@@ -37,6 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     finally:
         signal.signal(signal.SIGTERM, previous)
+        gc.set_threshold(*thresholds)
+        atexit.register(gc.freeze)  # or Python would search all that is loaded on its way out
 
 
 def _parser() -> argparse.ArgumentParser:

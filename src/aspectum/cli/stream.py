@@ -1,16 +1,16 @@
 """Scoring a table of any size: a block of rows at a time, on several cores if it is long."""
 
-import gc
 import marshal
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -19,7 +19,7 @@ import numpy as np
 from tqdm import tqdm
 
 import aspectum
-from aspectum.cores import cores, threads
+from aspectum.cores import collect_rarely, cores, in_order, threads
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import Row, row_blocks
 from aspectum.errors import AspectumError
@@ -66,26 +66,26 @@ def score_rows(task: Task, model: Model, rows: Iterator[Row]) -> Iterator[tuple[
     head = list(islice(blocks, 3))
     workers = min(cores(), _MAX_WORKERS) if len(head) == 3 and not model.is_large else 1
     blocks = chain(head or [(0, [])], blocks)
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)  # rows hold no cycles; looking for some takes a third of the time
-    try:
-        with threads(cores() if model.is_large else 1):
-            if workers > 1:
-                results = _score_in_workers(task, blocks, workers)
-            else:
-                results = (_score(task, model, *block) for block in blocks)
-            with tqdm(unit=" rows", unit_scale=True, leave=False, delay=1, disable=None) as bar:
-                for output, tally in results:
-                    bar.update(tally.scored + tally.failed)
-                    yield output, tally
-    finally:
-        gc.set_threshold(*thresholds)
+    with threads(cores() if model.is_large else 1), ThreadPoolExecutor(workers) as pool:
+        if workers == 1:
+            results: Iterator[tuple[bytes, Tally]] = (_score(task, model, *each) for each in blocks)
+        elif model.gains_from_threads:
+            results = in_order(
+                (pool.submit(_score, task, model, *each) for each in blocks), workers
+            )
+        else:
+            results = _score_in_workers(task, blocks, workers)
+        with tqdm(unit=" rows", unit_scale=True, leave=False, delay=1, disable=None) as bar:
+            for output, tally in results:
+                bar.update(tally.scored + tally.failed)
+                yield output, tally
 
 
 def _score(task: Task, model: Model, before: int, rows: list[Row]) -> tuple[bytes, Tally]:
     from aspectum.reports.predictions import answer_rows, table_header, table_rows  # loads Polars
 
-    parse, task.parser.counts = task.parser.parse, Counter()
+    parser = copy(task.parser)  # blocks may be scored at once, and each counts its own repairs
+    parse, parser.counts = parser.parse, Counter()
     cells, examples, errors = [row[1] for row in rows], [], {}
     for index, row in enumerate(cells):
         try:
@@ -99,7 +99,7 @@ def _score(task: Task, model: Model, before: int, rows: list[Row]) -> tuple[byte
         len(examples),
         len(errors),
         next(((rows[index][0], reason) for index, reason in errors.items()), None),
-        task.parser.counts,
+        parser.counts,
         model.explain_examples(examples[: task.explain - before]) if task.explain > before else [],
     )
     if task.answers:
@@ -121,10 +121,7 @@ def _score_in_workers(
         try:
             # marshal is several times as fast as pickle on lists of strings.
             jobs = (pool.submit(_score_in_worker, marshal.dumps(block, 2)) for block in blocks)
-            pending = deque(islice(jobs, 2 * workers))
-            while pending:
-                pending.extend(islice(jobs, 1))
-                yield pending.popleft().result()
+            yield from in_order(jobs, 2 * workers)
         except BrokenExecutor as error:
             raise AspectumError(
                 "A scoring process was killed, perhaps for lack of memory."
@@ -142,7 +139,7 @@ def _start_worker(task: Task) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     os.environ["POLARS_MAX_THREADS"] = "1"
     _for_good.enter_context(threads(1))
-    gc.set_threshold(200_000)
+    collect_rarely()
 
 
 def _exit_with_parent() -> None:

@@ -104,6 +104,11 @@ class Model(ABC):
         return False
 
     @property
+    def gains_from_threads(self) -> bool:
+        """Whether batches are worth scoring side by side: most of the work is outside Python."""
+        return False
+
+    @property
     def majority_label(self) -> str:
         return max(self.label_counts, key=self.label_counts.__getitem__)
 

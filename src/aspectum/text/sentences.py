@@ -15,9 +15,9 @@ _MARKUP = re.compile(
     re.IGNORECASE,
 )
 _MAY_HAVE_MARKUP = re.compile(r"[<&\\\ud800-\udfff]")
-_WRAPPED_LINE = re.compile(r"(?<=[\w,])\r?\n(?=[a-z])")
+_WRAPPED_LINE = re.compile(r"\r(?<=[\w,]\r)\n(?=[a-z])|\n(?<=[\w,]\n)(?=[a-z])")
 # The splitter keeps a quotation whole, and one stray mark would join all that follows it.
-_QUOTES = str.maketrans(dict.fromkeys('"“”', " "))
+_QUOTE = re.compile('["“”]')
 
 
 class PlainText:
@@ -54,7 +54,7 @@ class PlainText:
     def sentences(self) -> list[Span]:
         """In `text`. Together they hold every character but white space."""
         unwrapped = _WRAPPED_LINE.sub(lambda match: " " * len(match[0]), self.text)
-        found = get_sentence_boundaries("en", unwrapped.translate(_QUOTES))
+        found = get_sentence_boundaries("en", _QUOTE.sub(" ", unwrapped))
         starts = sorted({0, *(each["start_index"] for each in found)})
         spans = []
         for start, end in zip(starts, [*starts[1:], len(self.text)], strict=True):

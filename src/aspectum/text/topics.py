@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import compress, islice
 from pathlib import Path
 
 import regex
 
 from aspectum.errors import AspectumError, undecodable
 from aspectum.example import Span
+from aspectum.text.encoding import Memo
 from aspectum.text.tokens import WORD_CHARACTER
 
 _BETWEEN_WORDS = re.compile(r"[\s\-‐‑–]+")
@@ -53,23 +55,41 @@ class Topics:
         if not self._topics:
             raise AspectumError("There are no topics. Write one a line: battery: charge, charger")
         self.names = list(words)
-        self._openings = {_TOKEN.findall(key)[0] for key in self._topics}
-        self._sizes = sorted({len(_TOKEN.findall(key)) for key in self._topics}, reverse=True)
+        self._openings = {word for key in self._topics for word in _TOKEN.findall(key)[:1]}
+        self._most_tokens = max(len(_TOKEN.findall(key)) for key in self._topics)
+        self._opens = Memo[str, bool](self._may_open)
+
+    def _may_open(self, chunk: str) -> bool:
+        """Whether a topic's word may start in this run of non-space characters."""
+        forms = (
+            form for word in _TOKEN.findall(chunk) for form in (term_key(word), word.casefold())
+        )
+        return not self._openings.isdisjoint(forms)
 
     def find(self, text: str) -> list[tuple[Span, str]]:
-        tokens, found, index = [match.span() for match in _TOKEN.finditer(text)], [], 0
-        while index < len(tokens):
-            word = text[slice(*tokens[index])]
-            opens = term_key(word) in self._openings or word.casefold() in self._openings
-            for size in self._sizes if opens else ():
-                if index + size <= len(tokens):
-                    span = (tokens[index][0], tokens[index + size - 1][1])
-                    if topic := self._topics.get(term_key(text[span[0] : span[1]])):
-                        found.append((span, topic))
-                        index += size - 1
-                        break
-            index += 1
+        found: list[tuple[Span, str]] = []
+        chunks, position, free = text.split(), 0, 0
+        for chunk in compress(chunks, map(self._opens.__getitem__, chunks)):
+            start = text.index(chunk, position)
+            while not _alone(text, start, start + len(chunk)):
+                start = text.index(chunk, start + 1)
+            position = start + len(chunk)
+            for first in _TOKEN.finditer(text, start, position):
+                if first.start() >= free and (longest := self._longest(text, first.start())):
+                    found.append(longest)
+                    free = longest[0][1]
         return found
+
+    def _longest(self, text: str, start: int) -> tuple[Span, str] | None:
+        ends = [token.end() for token in islice(_TOKEN.finditer(text, start), self._most_tokens)]
+        for end in reversed(ends):
+            if topic := self._topics.get(term_key(text[start:end])):
+                return (start, end), topic
+        return None
+
+
+def _alone(text: str, start: int, end: int) -> bool:
+    return not (text[start - 1 : start] + text[end : end + 1]).strip()
 
 
 def read_topics(path: Path, encoding: str) -> Topics:

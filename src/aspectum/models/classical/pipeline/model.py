@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from aspectum.models.classical.pipeline.words import word_views
 from aspectum.models.results import WordViews
 from aspectum.text.normaliser import Normaliser
 
-_SCORING_CHUNK = 32_768  # examples whose features are held at a time
+_SCORING_CHARACTERS = 400_000  # of the texts whose features are held at a time
 
 
 class Pipeline(Model):
@@ -63,7 +64,9 @@ class Pipeline(Model):
         return FitLog(log.history, log.seconds, log.details | details)
 
     def _probabilities(self, examples: Sequence[Example]) -> np.ndarray:
-        chunks = (examples[i : i + _SCORING_CHUNK] for i in range(0, len(examples), _SCORING_CHUNK))
+        part = np.cumsum([len(each[0]) + 50 for each in examples]) // _SCORING_CHARACTERS
+        edges = [0, *(np.flatnonzero(np.diff(part)) + 1).tolist(), len(examples)]
+        chunks = (examples[start:end] for start, end in pairwise(edges))
         features = (self.features.transform(self.normaliser.corpus(chunk)) for chunk in chunks)
         return np.concatenate([self.classifier.probabilities(each) for each in features])
 

@@ -56,6 +56,10 @@ class SequenceModel(Model):
     def is_large(self) -> bool:
         return self.backbone.fine_tuned
 
+    @property
+    def gains_from_threads(self) -> bool:
+        return not self.is_large
+
     @abstractmethod
     def head(self, width: int) -> "nn.Module":
         """A new network from (states, batch) to logits (aspects, labels)."""
