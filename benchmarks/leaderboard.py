@@ -45,8 +45,9 @@ percentage on the test set: the mean over seeds ± half of its 95% interval. A f
 from seed 0 alone, or from a model that no seed changes.
 
 {board}
-The networks over GloVe have {seeds} seeds on restaurant and laptop. To fit a CPU, all else has one, and
-on Twitter and MAMS the LSTMs train for 6 epochs and the encoder for 1. Empty cells were not run.
+The networks over GloVe have {seeds} seeds on restaurant and laptop. To fit a CPU, all else has one,
+and on Twitter and MAMS the LSTMs train for 6 epochs and the encoder for 1.
+Empty cells were not run.
 
 Distilled models learn from `memnet_encoder` with roberta-base, trained on the same split. Their
 extra data: {extra}. Sentences of any evaluation set are removed from it.
@@ -153,8 +154,9 @@ def ablation(full: Group, folder: str) -> str:
         name = describe(changed, changed).replace("model.", "") or "none"
         rows.append([name, *(percent(group.spread(*each).mean) for each in figures)])
     return (
-        f"On {study.title}, with seed {', '.join(map(str, sorted(seeds)))}. Accuracy varies by about a "
-        f"point from seed to seed, and the\nARTS score by two, so only the larger differences count."
+        f"On {study.title}, with seed {', '.join(map(str, sorted(seeds)))}. "
+        "Accuracy varies by about a point from seed to seed, and the\nARTS score by two, "
+        "so only the larger differences count."
         f"\n\n{markdown(rows)}"
     ).rstrip()
 

@@ -172,7 +172,16 @@ def trained(tmp_path_factory, _own_environment):
 
 
 @pytest.fixture(scope="session")
-def minilm():
+def _one_thread():
+    """Test processes share the cores, and threads that wait for each other would waste them."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("aspectum.models.neural.training.cores", lambda: 1)
+        sys.modules["torch"].set_num_threads(1)
+        yield
+
+
+@pytest.fixture(scope="session")
+def minilm(_one_thread):
     """A real pretrained encoder's name, once it is downloaded."""
     hub = pytest.importorskip("huggingface_hub")
     name = "sentence-transformers/all-MiniLM-L6-v2"
@@ -184,7 +193,7 @@ def minilm():
 
 
 @pytest.fixture(scope="session")
-def tiny_encoder(tmp_path_factory, sample):
+def tiny_encoder(tmp_path_factory, sample, _one_thread):
     """The folder of an untrained two-layer BERT that reads at most 48 tokens."""
     transformers = pytest.importorskip("transformers")
     words = {t.word for each in sample.train for t in Tokenizer().tokens(each.text)}

@@ -71,7 +71,7 @@ def test_it_is_calibrated_on_dev_without_changing_an_answer(fitted):
     model, data, _ = fitted
     calibrated, raw = model.predict_proba(data.dev), model._probabilities(data.dev)
     assert (calibrated.argmax(axis=1) == raw.argmax(axis=1)).all()
-    if raw.min() > 1e-6:  # else the floor under a probability of 0 comes into play
+    if 0.01 < model.temperature < 100:  # else it is at the end of its range
         assert fit_temperature(calibrated, model.targets(data.dev)) == pytest.approx(1, abs=0.02)
 
 

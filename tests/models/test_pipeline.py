@@ -151,7 +151,7 @@ def test_probabilities(fit, sample, overrides, theirs):
     model = fit(overrides, sample.train, sample.dev)
     theirs.fit(features(model, sample.train), model.targets(sample.train))
     expected = theirs.predict_proba(features(model, sample.test))
-    np.testing.assert_allclose(model.predict_proba(sample.test), expected, atol=5e-3)
+    np.testing.assert_allclose(model._probabilities(sample.test), expected, atol=5e-3)
 
 
 STUMP = tree.DecisionTreeClassifier(max_depth=1, max_features=0.25)
@@ -192,9 +192,9 @@ def test_the_vote_is_the_weighted_mean(fit, reviews):
         fit(each)
         for each in (f"model=random_forest {trees}", "model=rbf_svm", "model=decision_tree")
     ]
-    expected = np.average([each.predict_proba(reviews.test) for each in members], 0, [3, 3, 1])
+    expected = np.average([each._probabilities(reviews.test) for each in members], 0, [3, 3, 1])
     vote = fit("model=voting classifier.members.random_forest.trees=9")
-    np.testing.assert_allclose(vote.predict_proba(reviews.test), expected, atol=1e-6)
+    np.testing.assert_allclose(vote._probabilities(reviews.test), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("balance", ["weights", "oversample", "undersample"])

@@ -260,7 +260,7 @@ def test_encoders_are_optional_and_a_missing_one_is_named(refused, monkeypatch):
 @pytest.mark.parametrize("experiment", ["analyzer", "analyzer_encoder"])
 def test_other_devices_and_precisions_train(cli, trainer, experiment, request):
     if experiment == "analyzer":
-        small = ["model.hidden=8", "tagger.epochs=1"]
+        small = ["model.hidden=8", "~tagger" if "ddp" in trainer else "tagger.epochs=1"]
     else:
         encoder = f"model.encoder={request.getfixturevalue('tiny_encoder')}"
         small = [encoder, "~tagger" if "ddp" in trainer else "tagger.epochs=1"]

@@ -109,6 +109,11 @@ class Model(ABC):
         return False
 
     @property
+    def doubt(self) -> float:
+        """What calibration adds to every probability."""
+        return 0
+
+    @property
     def majority_label(self) -> str:
         return max(self.label_counts, key=self.label_counts.__getitem__)
 
@@ -131,7 +136,7 @@ class Model(ABC):
         if options.extra and not self.weighs_extra:
             train = [*train, *options.extra]
         log = self._fit(train, dev, options)
-        self.temperature = fit_temperature(self._probabilities(dev), self.targets(dev))
+        self.temperature = fit_temperature(self._probabilities(dev), self.targets(dev), self.doubt)
         return log
 
     def require_labels(self, examples: Sequence[Example]) -> None:
@@ -152,7 +157,7 @@ class Model(ABC):
         """As (examples, labels), before calibration. There is at least one example."""
 
     def calibrated(self, probabilities: np.ndarray) -> np.ndarray:
-        return tempered(probabilities, self.temperature)
+        return tempered(probabilities, self.temperature, self.doubt)
 
     def predict_proba(self, examples: Sequence[Example]) -> np.ndarray:
         """Calibrated probabilities as (examples, labels)."""

@@ -4,19 +4,22 @@ import numpy as np
 
 from aspectum.models.arrays import softmax
 
-_FLOOR = 1e-12  # a tree's 0 is an opinion, not a certainty
+_TINY = 1e-300
 _LOG_RANGE = (-7.0, 5.0)
 _GRID, _ZOOMS = 13, 4  # SciPy's search would take longer to import than this does to run
 
 
-def tempered(probabilities: np.ndarray, temperature: float) -> np.ndarray:
-    """Flatter above 1, sharper below. The labels keep their order."""
+def tempered(probabilities: np.ndarray, temperature: float, doubt: float = 0) -> np.ndarray:
+    """Flatter above 1, sharper below. The labels keep their order.
+
+    `doubt` is first added to every probability, for a model whose 0 is no certainty.
+    """
     if temperature == 1:
         return probabilities
-    return softmax(np.log(probabilities.clip(_FLOOR), dtype=np.float64) / temperature)
+    return softmax(_logs(probabilities, doubt) / temperature)
 
 
-def fit_temperature(probabilities: np.ndarray, targets: np.ndarray) -> float:
+def fit_temperature(probabilities: np.ndarray, targets: np.ndarray, doubt: float = 0) -> float:
     """The one with the lowest log loss.
 
     As in Platt's method, the targets are softened by one example for each label, so that a small
@@ -24,10 +27,10 @@ def fit_temperature(probabilities: np.ndarray, targets: np.ndarray) -> float:
     """
     count, labels = probabilities.shape
     softened = (np.eye(labels)[targets] * count + 1) / (count + labels)
-    logs = np.log(probabilities.clip(_FLOOR), dtype=np.float64)
+    logs = _logs(probabilities, doubt)
 
     def loss(log_temperature: float) -> float:
-        return -(softened * np.log(softmax(logs / np.exp(log_temperature)).clip(1e-300))).sum()
+        return -(softened * np.log(softmax(logs / np.exp(log_temperature)).clip(_TINY))).sum()
 
     low, high = _LOG_RANGE
     for _ in range(_ZOOMS):
@@ -35,3 +38,7 @@ def fit_temperature(probabilities: np.ndarray, targets: np.ndarray) -> float:
         best = min(sorted(points, key=abs), key=loss)
         low, high = best - step, best + step
     return float(np.exp(best))
+
+
+def _logs(probabilities: np.ndarray, doubt: float) -> np.ndarray:
+    return np.log(probabilities.astype(np.float64) + max(doubt, _TINY))

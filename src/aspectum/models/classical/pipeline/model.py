@@ -23,6 +23,7 @@ from aspectum.models.results import WordViews
 from aspectum.text.normaliser import Normaliser
 
 _SCORING_CHARACTERS = 400_000  # of the texts whose features are held at a time
+_VOTERS = ("decision_tree", "random_forest", "knn")
 
 
 class Pipeline(Model):
@@ -35,6 +36,11 @@ class Pipeline(Model):
         return bool(aspects and settings.features.nearby) or (
             means is not None and means.source == "pretrained"
         )
+
+    @property
+    def doubt(self) -> float:
+        """That no tree or neighbour voted for a label does not rule it out."""
+        return 0.02 if self.settings.classifier.__struct_config__.tag in _VOTERS else 0
 
     @cached_property
     def normaliser(self) -> Normaliser:
