@@ -14,8 +14,14 @@ __version__ = "0.2.0"
 __all__ = ["AspectumError", "load"]
 
 
-def load(folder: str | Path) -> Model:
-    """Open a model saved by `aspectum train` or `aspectum export`."""
+def load(folder: str | Path, *, bfloat16: bool = False) -> Model:
+    """Open a model saved by `aspectum train` or `aspectum export`.
+
+    `bfloat16` lets an encoder round its products, which is faster on hardware that has the type.
+    """
     from aspectum.models.store import load_model  # late, so that --help needs no NumPy
 
-    return load_model(Path(folder).expanduser())
+    model = load_model(Path(folder).expanduser())
+    if bfloat16:
+        model.use_bfloat16()
+    return model

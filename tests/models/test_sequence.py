@@ -212,6 +212,27 @@ def test_only_the_upper_layers_are_fine_tuned(encoder_model, tiny_encoder):
     assert {name[:15] for name in changed} == {"encoder.layer.1"}
 
 
+def test_bfloat16_rounds_the_answers_but_not_the_saved_weights(encoder_model, sample):
+    encoder_model.save("model")
+    rounded = aspectum.load("model", bfloat16=True)
+    exact = encoder_model.predict_proba(sample.dev)
+    assert 1e-6 < abs(rounded.predict_proba(sample.dev) - exact).max() < 0.05
+    rounded.save("copy")
+    np.testing.assert_allclose(aspectum.load("copy").predict_proba(sample.dev), exact, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "command", ["predict rows.csv", "evaluate sample", "analyze rows.csv -o o"]
+)
+def test_bfloat16_is_for_encoders(cli, refused, trained, encoder_model, command):
+    encoder_model.save("model")
+    Path("rows.csv").write_text("text,aspect\ngood screen,screen\n")
+    Path("topics.txt").write_text("screen: screen\n")
+    name, *rest = command.split() + ["--aspects", "topics.txt"] * command.startswith("analyze")
+    assert cli(name, "model", *rest, "--bfloat16").code == 0
+    assert "with an encoder" in refused(name, str(trained / "model"), *rest, "--bfloat16")
+
+
 def test_a_strangers_encoder_folder_runs_no_code(encoder_model, sample):
     encoder_model.save("model")
     folder = Path("model/encoder")

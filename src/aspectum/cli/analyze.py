@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
     for given in filter(None, (options.reviews, options.aspects)):
         refuse_to_replace(given, *written)
     topics = read_topics(options.aspects, reading.codec) if options.aspects else None
-    model = aspectum.load(options.model)
+    model = aspectum.load(options.model, bfloat16=options.bfloat16)
     _check(model, topics, options)
     with open_table(options.reviews, reading, lenient=True) as table:
         columns = find_columns(table, reading, options.by, options.date)

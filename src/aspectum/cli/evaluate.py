@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def run(options: Namespace) -> int:
-    model, path = aspectum.load(options.model), Path(options.data)
+    model, path = aspectum.load(options.model, bfloat16=options.bfloat16), Path(options.data)
     reading = read_options(options, "stars" if all(map(str.isdigit, model.labels)) else "binary")
     if options.data in NAMES and not path.is_file():
         data = named_test_set(options.data, reading, aspects=model.has_aspects, labels=model.labels)

@@ -96,6 +96,11 @@ def _parser() -> argparse.ArgumentParser:
     analyze.add_argument("--product", metavar="NAME", help="whole-review models: rank its reviews")
     _add_reading_options(analyze)
 
+    for scoring in (predict, evaluate, analyze):
+        scoring.add_argument(
+            "--bfloat16", action="store_true", help="round an encoder's arithmetic, for speed"
+        )
+
     export = command("export", "copy a model together with its word vectors")
     export.add_argument("folder", type=Path, metavar="DIR", help="a new folder")
 

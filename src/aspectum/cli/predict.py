@@ -29,7 +29,7 @@ def run(options: Namespace) -> int:
         raise AspectumError("Give either an INPUT file, or --text with its --aspect.")
     if options.explain and options.output and options.output.suffix == ".html" and not options.html:
         options.html, options.output = options.output, None
-    model = aspectum.load(options.model)
+    model = aspectum.load(options.model, bfloat16=options.bfloat16)
     if options.text is not None:
         return _predict_text(model, options)
     refuse_to_replace(options.input, options.output, options.html)

@@ -69,6 +69,7 @@ class FitLog:
 
 class TermFinder(Protocol):
     settings: Any
+    network: Any
 
     def find(self, texts: Sequence[str]) -> list[list[Span]]: ...
 
@@ -107,6 +108,9 @@ class Model(ABC):
     def gains_from_threads(self) -> bool:
         """Whether batches are worth scoring side by side: most of the work is outside Python."""
         return False
+
+    def use_bfloat16(self) -> None:
+        raise AspectumError("bfloat16 only speeds up a model with an encoder; leave it out.")
 
     @property
     def doubt(self) -> float:

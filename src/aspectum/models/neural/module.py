@@ -19,6 +19,7 @@ from aspectum.models.neural.inputs import Inputs, TrainingSettings
 
 _AVERAGE_EVERY = 4  # steps
 _WARM_UP = 0.1  # of all steps, when fine-tuning
+_LONGEST_GRADIENT = 1.0  # when fine-tuning
 
 Step = tuple[tuple[Any, ...], Any, float]  # the network's inputs, the targets, the loss's factor
 
@@ -160,6 +161,12 @@ class Classifier(pl.LightningModule):
         rate = self.settings.learning_rate * min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = rate * group["share"]
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        # Lightning's own clipping refuses a fused optimiser in any mixed precision. Only float16
+        # stands in the way, since its gradients are still scaled here.
+        if self.fine_tuning and self.trainer.precision != "16-mixed":
+            nn.utils.clip_grad_norm_(self.network.parameters(), _LONGEST_GRADIENT)
 
     def on_train_batch_end(self, outputs: Any, batch: Step, batch_idx: int) -> None:
         if (self.steps - 1 - batch_idx) % _AVERAGE_EVERY:  # counted so that the last step is in

@@ -53,8 +53,6 @@ def train_network(
             strategy=_QuietDDP(start_method="spawn") if distributed else "auto",
             plugins=[LightningEnvironment()],  # a SLURM job is one run, not one rank of a run
             max_epochs=settings.epochs,
-            # Lightning cannot clip for a fused optimiser in mixed precision.
-            gradient_clip_val=1 if fine_tuning and options.trainer.precision == "32-true" else None,
             callbacks=[_EpochEnd(replace(options, on_epoch=None) if distributed else options)],
             logger=False,
             enable_checkpointing=False,

@@ -60,6 +60,12 @@ class SequenceModel(Model):
     def gains_from_threads(self) -> bool:
         return not self.is_large
 
+    def use_bfloat16(self) -> None:
+        if not self.is_large:
+            super().use_bfloat16()  # refuses
+        for part in filter(None, (self, self.tagger)):
+            part.network.in_bfloat16 = True
+
     @abstractmethod
     def head(self, width: int) -> "nn.Module":
         """A new network from (states, batch) to logits (aspects, labels)."""

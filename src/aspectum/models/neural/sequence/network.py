@@ -23,10 +23,17 @@ class Network(nn.Module):
     def __init__(self, body: nn.Module, head: nn.Module) -> None:
         super().__init__()
         self.body, self.head = body, head
+        self.in_bfloat16 = False  # the body's products, when predicting; the weights stay whole
 
     def forward(self, *arrays: Tensor) -> Tensor:
         batch = Batch(*arrays)
-        return self.head(self.body(batch), batch)
+        return self.head(self._states(batch), batch)
+
+    def _states(self, batch: Batch) -> Tensor:
+        if not self.in_bfloat16:
+            return self.body(batch)
+        with torch.autocast(batch.words.device.type, torch.bfloat16):
+            return self.body(batch).float()
 
     def tensors(self, batch: Batch) -> Batch:
         device = next(self.parameters()).device
@@ -40,7 +47,7 @@ class Network(nn.Module):
     def trace(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """The logits, and the attention (K, B, T) of a head that has any."""
         batch, head = self.tensors(batch), cast(Any, self.head)
-        logits, attention = head.trace(self.body(batch), batch)
+        logits, attention = head.trace(self._states(batch), batch)
         return logits.cpu().numpy(), torch.stack(attention).cpu().numpy()
 
     def save(self, backbone: Backbone, folder: Path) -> None:
