@@ -63,8 +63,9 @@ class SequenceModel(Model):
     def use_bfloat16(self) -> None:
         if not self.is_large:
             super().use_bfloat16()  # refuses
-        for part in filter(None, (self, self.tagger)):
-            part.network.in_bfloat16 = True
+        self.network.in_bfloat16 = True
+        if self.tagger:
+            self.tagger.network.in_bfloat16 = True
 
     @abstractmethod
     def head(self, width: int) -> "nn.Module":
