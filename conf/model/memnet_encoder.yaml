@@ -13,6 +13,6 @@ model:
     positions: true
     barriers: true
   augment:
-    join: 0.35
-    swap: 0.1
-    reverse: 0.2
+    join: 0.2
+    swap: 0
+    reverse: 0.1

@@ -4,14 +4,14 @@ defaults:
   - _self_
 
 hops: 3
-epochs: 14
+epochs: 20
 patience: null
 batch_size: 16
 
 model:
   name: memnet_plus
   kind: memnet_plus
-  consistency: 1.0
+  consistency: 0.5
   extra_ratio: 1.5
   teacher: null
   taught_variants: 1
@@ -20,5 +20,5 @@ model:
     barriers: true
   augment:
     join: 0.35
-    swap: 0.4
+    swap: 0.1
     reverse: 0.2
