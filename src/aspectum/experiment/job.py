@@ -7,7 +7,8 @@ import msgspec
 
 from aspectum.data.dataset import DataSettings, Seed
 from aspectum.errors import AspectumError
-from aspectum.models.base import Model, TrainerSettings
+from aspectum.models.base import Model
+from aspectum.models.fit import TrainerSettings
 from aspectum.models.neural.sequence.settings import TaggerSettings
 from aspectum.models.store import model_class
 from aspectum.settings import Settings, flatten, parse_settings

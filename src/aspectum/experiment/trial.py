@@ -31,7 +31,8 @@ from aspectum.experiment.folders import (
 )
 from aspectum.experiment.job import Job
 from aspectum.files import digest
-from aspectum.models.base import FitLog, FitOptions, Model
+from aspectum.models.base import Model
+from aspectum.models.fit import FitLog, FitOptions
 from aspectum.models.neural.sequence.settings import TaggerSettings, WordTagger
 from aspectum.models.store import load_model, model_digest
 from aspectum.settings import flatten

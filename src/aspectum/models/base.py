@@ -2,10 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Protocol
 
 import msgspec
 import numpy as np
@@ -18,6 +17,7 @@ from aspectum.files import draft_folder, is_taken, publish, write_json
 from aspectum.limits import MAX_TEXT_CHARACTERS
 from aspectum.models.calibration import fit_temperature, tempered
 from aspectum.models.explanation import Explanation
+from aspectum.models.fit import FitLog, FitOptions
 from aspectum.models.manifest import (
     FORMAT_VERSION,
     MANIFEST,
@@ -27,44 +27,12 @@ from aspectum.models.manifest import (
 )
 from aspectum.models.mentions import find_mentions
 from aspectum.models.results import Mention, Prediction, WordViews
-from aspectum.settings import Count, Settings
+from aspectum.settings import Settings
 from aspectum.text.topics import Topics
 from aspectum.vectors.cache import VectorSource
 from aspectum.vectors.table import WordVectors
 
 TopicWords = Mapping[str, Iterable[str] | str]
-Epoch = dict[str, float]  # epoch, train_loss, dev_loss, dev_accuracy
-
-
-class TrainerSettings(Settings, frozen=True):
-    accelerator: Literal["auto", "cpu", "gpu"] = "auto"
-    devices: Count = 1
-    precision: Literal["32-true", "16-mixed", "bf16-mixed"] = "32-true"
-
-
-@dataclass(frozen=True)
-class FitOptions:
-    """How to run a fit, and what it may learn from besides the training set."""
-
-    seed: int = 0
-    trainer: TrainerSettings = field(default_factory=TrainerSettings)
-    resume_file: Path | None = None  # where an interrupted fit leaves its last epoch
-    progress: bool = False
-    on_epoch: Callable[[list[Epoch]], None] | None = None  # gets the history so far
-    extra: Sequence[Example] = ()  # labelled, from other data sets
-    unlabelled: Sequence[Example] = ()
-
-    def refuse_devices(self) -> None:
-        """For a model that Lightning does not train, so that the setting is not ignored."""
-        if self.trainer.accelerator == "gpu" or self.trainer.devices > 1:
-            raise AspectumError("Only neural models use a GPU or several devices; use trainer=cpu.")
-
-
-@dataclass
-class FitLog:
-    history: list[Epoch] = field(default_factory=list)
-    seconds: dict[str, float] = field(default_factory=dict)  # of the fit's parts
-    details: dict[str, Any] = field(default_factory=dict)  # JSON values, kept in the run record
 
 
 class TermFinder(Protocol):

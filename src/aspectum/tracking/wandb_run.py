@@ -10,7 +10,7 @@ from typing import Any, Literal
 from aspectum.errors import AspectumError
 from aspectum.evaluation.harness import Evaluation
 from aspectum.evaluation.metrics import Scores
-from aspectum.models.base import Epoch
+from aspectum.models.fit import Epoch
 from aspectum.settings import Settings
 from aspectum.tracking.record import Run
 

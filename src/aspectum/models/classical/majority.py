@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from aspectum.example import Example
-from aspectum.models.base import FitLog, FitOptions, Model
+from aspectum.models.base import Model
+from aspectum.models.fit import FitLog, FitOptions
 from aspectum.settings import Settings
 
 

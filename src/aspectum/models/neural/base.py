@@ -13,7 +13,8 @@ from aspectum.example import Example
 from aspectum.files import read_json, write_json
 from aspectum.limits import MAX_EMBEDDING_DIM
 from aspectum.models.arrays import read_arrays, softmax, write_arrays
-from aspectum.models.base import FitLog, FitOptions, Model
+from aspectum.models.base import Model
+from aspectum.models.fit import FitLog, FitOptions
 from aspectum.models.neural.batches import Batch, make_batch, scoring_rows
 from aspectum.models.neural.inputs import TrainingSettings
 from aspectum.settings import Rate

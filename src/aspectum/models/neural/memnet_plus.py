@@ -8,7 +8,7 @@ import numpy as np
 
 from aspectum.data.augment import Augmenter, Sentence
 from aspectum.example import Example
-from aspectum.models.base import FitOptions
+from aspectum.models.fit import FitOptions
 from aspectum.models.neural.sequence.distillation import mark_terms, taught
 from aspectum.models.neural.sequence.lessons import Lessons, augmented
 from aspectum.models.neural.sequence.model import SequenceModel

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from aspectum.errors import AspectumError
-from aspectum.models.base import Epoch
+from aspectum.models.fit import Epoch
 from aspectum.models.neural.batches import scoring_rows, training_rows
 from aspectum.models.neural.inputs import Inputs, TrainingSettings
 
@@ -92,7 +92,9 @@ class Classifier(pl.LightningModule):
             for share, parameters in by_share.items()
         ]
         optimizer = torch.optim.AdamW if settings.optimizer == "adam" else torch.optim.SGD
-        return optimizer(groups, weight_decay=settings.weight_decay, fused=True)
+        # A fused optimiser unscales float16's gradients itself, too late for them to be clipped.
+        fused = not (self.fine_tuning and self.trainer.precision == "16-mixed")
+        return optimizer(groups, weight_decay=settings.weight_decay, fused=fused)
 
     def train_dataloader(self) -> "_Steps":
         return _Steps(self._training_steps, self.steps)
@@ -163,9 +165,7 @@ class Classifier(pl.LightningModule):
             group["lr"] = rate * group["share"]
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        # Lightning's own clipping refuses a fused optimiser in any mixed precision. Only float16
-        # stands in the way, since its gradients are still scaled here.
-        if self.fine_tuning and self.trainer.precision != "16-mixed":
+        if self.fine_tuning:  # Lightning's own clipping refuses a fused optimiser in bfloat16
             nn.utils.clip_grad_norm_(self.network.parameters(), _LONGEST_GRADIENT)
 
     def on_train_batch_end(self, outputs: Any, batch: Step, batch_idx: int) -> None:

@@ -19,7 +19,7 @@ from tqdm import tqdm
 
 from aspectum.cores import cores, threads
 from aspectum.errors import AspectumError
-from aspectum.models.base import FitLog, FitOptions, TrainerSettings
+from aspectum.models.fit import FitLog, FitOptions, TrainerSettings
 from aspectum.models.neural.inputs import Inputs, TrainingSettings
 from aspectum.models.neural.module import Classifier
 

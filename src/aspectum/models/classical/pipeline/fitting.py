@@ -10,12 +10,12 @@ import xxhash
 from threadpoolctl import threadpool_limits
 
 from aspectum.files import digest
-from aspectum.models.base import FitOptions
 from aspectum.models.classical.pipeline.classifiers import new_classifier
 from aspectum.models.classical.pipeline.classifiers.base import Classifier, Problem
 from aspectum.models.classical.pipeline.features import Features
 from aspectum.models.classical.pipeline.parts import Matrix
 from aspectum.models.classical.pipeline.settings import PipelineSettings
+from aspectum.models.fit import FitOptions
 from aspectum.recent import Recent
 from aspectum.text.corpus import Corpus
 from aspectum.vectors.table import WordVectors

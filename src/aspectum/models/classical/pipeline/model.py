@@ -11,7 +11,7 @@ from aspectum.errors import AspectumError
 from aspectum.example import Example
 from aspectum.files import read_json, write_json
 from aspectum.models.arrays import read_arrays, write_arrays
-from aspectum.models.base import FitLog, FitOptions, Model
+from aspectum.models.base import Model
 from aspectum.models.classical.pipeline.classifiers import new_classifier
 from aspectum.models.classical.pipeline.features import Features, check_features
 from aspectum.models.classical.pipeline.features.block import Vocabulary
@@ -19,6 +19,7 @@ from aspectum.models.classical.pipeline.fitting import Fitter, LabelledCorpus
 from aspectum.models.classical.pipeline.parts import nested, prefixed
 from aspectum.models.classical.pipeline.settings import Mlp, PipelineSettings
 from aspectum.models.classical.pipeline.words import word_views
+from aspectum.models.fit import FitLog, FitOptions
 from aspectum.models.results import WordViews
 from aspectum.text.normaliser import Normaliser
 

@@ -13,9 +13,9 @@ from aspectum.cores import cores
 from aspectum.data.splits import fold_numbers, held_out
 from aspectum.errors import AspectumError
 from aspectum.example import Example
-from aspectum.models.base import FitOptions
 from aspectum.models.classical.pipeline.fitting import Fitter, LabelledCorpus, features_key
 from aspectum.models.classical.pipeline.settings import PipelineSettings
+from aspectum.models.fit import FitOptions
 from aspectum.vectors.table import WordVectors
 
 _PARALLEL_FROM = 500_000  # tokens; below, starting processes takes longer than the search

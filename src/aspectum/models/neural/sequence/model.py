@@ -11,8 +11,9 @@ import numpy as np
 from aspectum.data.augment import Sentence, sentences_of
 from aspectum.example import Example, Span
 from aspectum.models.arrays import softmax
-from aspectum.models.base import FitLog, FitOptions, Model
+from aspectum.models.base import Model
 from aspectum.models.explanation import Explanation
+from aspectum.models.fit import FitLog, FitOptions
 from aspectum.models.neural.batches import scoring_rows
 from aspectum.models.neural.sequence.backbone import Backbone
 from aspectum.models.neural.sequence.lessons import Lessons

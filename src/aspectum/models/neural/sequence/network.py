@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from aspectum.models.base import FitLog, FitOptions
+from aspectum.models.fit import FitLog, FitOptions
 from aspectum.models.neural.inputs import Inputs, TrainingSettings
 from aspectum.models.neural.sequence.backbone import Backbone
 from aspectum.models.neural.sequence.passages import Batch

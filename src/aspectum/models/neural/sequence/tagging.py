@@ -11,7 +11,7 @@ from torch.nn import functional
 from aspectum.data.spans import whole_words
 from aspectum.data.terms import Marked
 from aspectum.example import Span
-from aspectum.models.base import FitLog, FitOptions
+from aspectum.models.fit import FitLog, FitOptions
 from aspectum.models.neural.batches import scoring_rows
 from aspectum.models.neural.inputs import Arrays, Inputs
 from aspectum.models.neural.sequence.model import SCORING_CHUNK, new_backbone

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from aspectum.models.arrays import softmax
-from aspectum.models.base import FitLog, FitOptions
 from aspectum.models.calibration import fit_temperature
 from aspectum.models.classical.pipeline.parts import Arrays, Matrix
 from aspectum.models.classical.pipeline.settings import PipelineSettings
+from aspectum.models.fit import FitLog, FitOptions
 
 
 @dataclass(frozen=True)
