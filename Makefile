@@ -39,18 +39,21 @@ analyze: setup
 BOARD := $(BIN)/python scripts/train.py -m run_dir=outputs/leaderboard \
 	checkpoint=checkpoints/leaderboard $(ARGS)
 ABLATE := $(BIN)/python scripts/train.py -m run_dir=outputs/ablation checkpoint=checkpoints/ablation \
-	model=memnet_plus data=laptop $(ARGS)
-MINILM := model.encoder=sentence-transformers/all-MiniLM-L6-v2
-teacher = model.teacher=$$(dirname $$(grep -l roberta-base checkpoints/leaderboard/memnet_encoder-$(1)-*/model.json))
+	model=memnet_plus data=laptop seed=0,1 $(ARGS)
+PRECISION ?= bf16-mixed
+MINILM := model=memnet_encoder,encoder_pair model.encoder=sentence-transformers/all-MiniLM-L6-v2 \
+	model.encoder_rate=1e-4 trainer.precision=$(PRECISION)
+teacher = model.teacher=$$(dirname $$(grep -l roberta-base \
+	checkpoints/leaderboard/memnet_encoder-$(1)-*-seed0-*/model.json))
 
 leaderboard: setup
 	$(BOARD) model=majority,logreg data=restaurant,laptop,twitter,mams
 	$(BOARD) model=memnet,lstm,td_lstm,ram,memnet_plus data=restaurant,laptop 'seed=range(5)'
-	$(BOARD) model=memnet data=twitter,mams
-	$(BOARD) model=lstm,td_lstm,ram,memnet_plus data=twitter,mams epochs=6
-	$(BOARD) model=memnet_encoder data=restaurant,laptop
-	$(BOARD) model=memnet_encoder,encoder_pair $(MINILM) data=restaurant
-	$(BOARD) model=memnet_encoder $(MINILM) data=twitter,mams epochs=1
+	$(BOARD) model=memnet,lstm,td_lstm,ram data=twitter,mams
+	$(BOARD) model=memnet_plus data=twitter,mams epochs=6
+	$(BOARD) model=memnet_encoder trainer.precision=$(PRECISION) data=restaurant,laptop 'seed=range(3)'
+	$(BOARD) $(MINILM) data=restaurant,laptop
+	$(BOARD) $(MINILM) data=twitter,mams epochs=2
 	$(BOARD) experiment=distil 'seed=range(5)' data=restaurant $(call teacher,restaurant) \
 		data.unlabelled=mams
 	$(BOARD) experiment=distil 'seed=range(5)' data=laptop $(call teacher,laptop) \

@@ -8,6 +8,7 @@ import os
 import sys
 import timeit
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -35,7 +36,6 @@ ORDER = [
     "encoder_pair",
     "memnet_encoder",
 ]
-TIMED_LARGE = 240  # aspects that an encoder is timed on
 
 PAGE = """\
 # Leaderboard
@@ -45,12 +45,13 @@ percentage on the test set: the mean over seeds ± half of its 95% interval. A f
 from seed 0 alone, or from a model that no seed changes.
 
 {board}
-The networks over GloVe have {seeds} seeds on restaurant and laptop. To fit a CPU, all else has one,
-and on Twitter and MAMS the LSTMs train for 6 epochs and the encoder for 1.
-Empty cells were not run.
+On restaurant and laptop, the networks over GloVe have {seeds} seeds and roberta-base has
+{large_seeds}. To fit a CPU, all else has one; on Twitter and MAMS, `memnet_plus` trains for 6 epochs and
+MiniLM for 2; and empty cells were not run. Encoders train in bfloat16, MiniLM with
+`model.encoder_rate=1e-4`, and are scored in single precision.
 
-Distilled models learn from `memnet_encoder` with roberta-base, trained on the same split. Their
-extra data: {extra}. Sentences of any evaluation set are removed from it.
+Distilled models learn from seed 0 of `memnet_encoder` with roberta-base, trained on the same split.
+Their extra data: {extra}. Sentences of any evaluation set are removed from it.
 
 `memnet_plus` and `memnet_encoder` train on joined and negated training sentences. ARTS builds its
 variants in like ways, so their ARTS scores show robustness to those changes and not to every other.
@@ -60,9 +61,9 @@ variants in like ways, so their ARTS scores show robustness to those changes and
 ![Accuracy against speed](leaderboard.png)
 
 {details}
-The speed is that of `predict_proba` on the raw text of MAMS's test set, on {cores} cores: all
-1,336 aspects, or the first {timed} for an encoder. The pair model with roberta-base is only timed,
-after one step of training.
+The speed is that of `predict_proba` on the raw text of MAMS's 1,336 test aspects, on {cores} cores.
+The plot and the ratios are in single precision. The pair model with roberta-base is only timed, after
+one step of training.
 
 ## What each part of `memnet_plus` adds
 
@@ -92,14 +93,23 @@ def cell(group: Group | None, split: str = "test", metric: str = "accuracy") -> 
 
 
 def rate(model: Model) -> float:
-    examples = load_dataset(DataSettings(name="mams")).test[
-        : TIMED_LARGE if model.is_large else None
-    ]
-    model.predict_proba(examples[:8])
+    examples = load_dataset(DataSettings(name="mams")).test
+    model.predict_proba(examples[:64])
     repeats = 1 if model.is_large else 5
     return len(examples) / min(
         timeit.repeat(lambda: model.predict_proba(examples), number=1, repeat=repeats)
     )
+
+
+def timed_models(groups: dict[str, Group]) -> Iterator[tuple[str, Model]]:
+    for name, group in groups.items():
+        yield name, (model := load(group.runs[0].record.checkpoint))
+        if (twin := name.replace("memnet_encoder", "encoder_pair")) not in groups:
+            yield twin, paired_twin(model)
+
+
+def rounded(speed: float | None) -> str:
+    return f"{float(f'{speed:.3g}'):,g}" if speed else ""
 
 
 def paired_twin(model: Model) -> Model:
@@ -170,31 +180,23 @@ def main() -> None:
         board.append([name, *(cell(own.get(each)) for each in SETS), *arts])
 
     groups = {name: own["restaurant"] for name, own in table.items() if name != "majority"}
-    rates = {}
-    for name, group in groups.items():
-        rates[name] = rate(model := load(group.runs[0].record.checkpoint))
-        if (
-            group.model == "memnet_encoder"
-            and (twin := name.replace(group.model, "encoder_pair")) not in table
-        ):
-            rates[twin] = rate(paired_twin(model))
-    details = [
-        [
-            "model",
-            "macro-F1",
-            "aspects disagree",
-            "calibration error",
-            "aspects/s",
-            "times the slowest",
-        ]
-    ]
+    rates, in_bfloat16 = {}, {}
+    for name, model in timed_models(groups):
+        rates[name] = rate(model)
+        if model.is_large:
+            model.use_bfloat16()
+            in_bfloat16[name] = rate(model)
+    metrics = {
+        "macro-F1": "macro_f1",
+        "aspects disagree": "disagreeing_accuracy",
+        "calibration error": "calibration_error",
+    }
+    details = [["model", *metrics, "aspects/s", "times the slowest", "aspects/s in bfloat16"]]
     for name, speed in sorted(rates.items(), key=lambda row: -row[1]):
-        metrics = ("macro_f1", "disagreeing_accuracy", "calibration_error")
+        scores = [cell(groups.get(name), "test", each) for each in metrics.values()]
         times = speed / min(rates.values())
-        figures = [f"{float(f'{speed:.3g}'):,g}", f"{times:,.{int(times < 100)}f}"]
-        details.append(
-            [name, *(cell(groups.get(name), "test", each) for each in metrics), *figures]
-        )
+        ratio = f"{times:,.{int(times < 100)}f}"
+        details.append([name, *scores, rounded(speed), ratio, rounded(in_bfloat16.get(name))])
     draw(Path(page).with_suffix(".png"), groups, rates)
 
     plus = table["memnet_plus"]
@@ -202,13 +204,13 @@ def main() -> None:
     text = PAGE.format(
         board=markdown(board),
         seeds=len(plus["restaurant"].runs),
+        large_seeds=len(table["memnet_encoder, roberta-base"]["restaurant"].runs),
         extra="; ".join(
             f"on {title}, {describe(group.settings, ['data.extra', 'data.unlabelled'])}"
             for title, group in distilled.items()
         ),
         details=markdown(details),
         cores=len(os.sched_getaffinity(0)),
-        timed=TIMED_LARGE,
         ablation=ablation(plus["laptop"], ablations),
     )
     Path(page).write_text(text, encoding="utf-8")
