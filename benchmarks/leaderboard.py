@@ -45,9 +45,9 @@ percentage on the test set: the mean over seeds ± half of its 95% interval. A f
 from seed 0 alone, or from a model that no seed changes.
 
 {board}
-On restaurant and laptop, the networks over GloVe have {seeds} seeds and roberta-base has
-{large_seeds}. To fit a CPU, all else has one; on Twitter and MAMS, `memnet_plus` trains for 6 epochs and
-MiniLM for 2; and empty cells were not run. Encoders train in bfloat16, MiniLM with
+Seeds on restaurant and laptop: {seeds} for the networks over GloVe, {large_seeds} for roberta-base.
+To fit a CPU, all else has one; on Twitter and MAMS, `memnet_plus` trains for 6 epochs and MiniLM
+for 2; and empty cells were not run. Encoders train in bfloat16, MiniLM with
 `model.encoder_rate=1e-4`, and are scored in single precision.
 
 Distilled models learn from seed 0 of `memnet_encoder` with roberta-base, trained on the same split.
@@ -62,8 +62,8 @@ variants in like ways, so their ARTS scores show robustness to those changes and
 
 {details}
 The speed is that of `predict_proba` on the raw text of MAMS's 1,336 test aspects, on {cores} cores.
-The plot and the ratios are in single precision. The pair model with roberta-base is only timed, after
-one step of training.
+The plot and the ratios are in single precision. The pair model with roberta-base is only timed,
+after one step of training.
 
 ## What each part of `memnet_plus` adds
 
