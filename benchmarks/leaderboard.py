@@ -51,10 +51,14 @@ for 2; and empty cells were not run. Encoders train in bfloat16, MiniLM with
 `model.encoder_rate=1e-4`, and are scored in single precision.
 
 Distilled models learn from seed 0 of `memnet_encoder` with roberta-base, trained on the same split.
-Their extra data: {extra}. Sentences of any evaluation set are removed from it.
+Sentences of any evaluation set are removed from their extra data, which is:
+
+{extra}
 
 `memnet_plus` and `memnet_encoder` train on joined and negated training sentences. ARTS builds its
 variants in like ways, so their ARTS scores show robustness to those changes and not to every other.
+
+[Models](models.md) says which to pick.
 
 ## On restaurant
 
@@ -140,6 +144,7 @@ def draw(path: Path, groups: dict[str, Group], rates: dict[str, float]) -> None:
                     label=name,
                 )
             axes.set(xscale="log", xlabel="aspects a second", ylabel=f"{title} on restaurant (%)")
+            axes.xaxis.set_major_formatter("{x:,.0f}")  # our plots do not typeset powers of ten
         both[0].figure.legend(
             *both[0].get_legend_handles_labels(), loc="outside lower center", ncols=4
         )
@@ -163,10 +168,13 @@ def ablation(full: Group, folder: str) -> str:
         ]
         name = describe(changed, changed).replace("model.", "") or "none"
         rows.append([name, *(percent(group.spread(*each).mean) for each in figures)])
+    accuracy, score = (
+        percent(full.spread(*each).deviation) for each in (("test", "accuracy"), ("arts", "score"))
+    )
     return (
-        f"On {study.title}, with seed {', '.join(map(str, sorted(seeds)))}. "
-        "Accuracy varies by about a point from seed to seed, and the\nARTS score by two, "
-        "so only the larger differences count."
+        f"On {study.title}, as the mean of {len(seeds)} seeds. Only the larger differences count: "
+        f"from seed to seed, the standard\ndeviation is {accuracy} for accuracy and {score} for "
+        "the ARTS score. The last three columns are accuracies on ARTS's variants."
         f"\n\n{markdown(rows)}"
     ).rstrip()
 
@@ -205,8 +213,8 @@ def main() -> None:
         board=markdown(board),
         seeds=len(plus["restaurant"].runs),
         large_seeds=len(table["memnet_encoder, roberta-base"]["restaurant"].runs),
-        extra="; ".join(
-            f"on {title}, {describe(group.settings, ['data.extra', 'data.unlabelled'])}"
+        extra="\n".join(
+            f"- {title}: `{describe(group.settings, ['data.extra', 'data.unlabelled'])}`"
             for title, group in distilled.items()
         ),
         details=markdown(details),
