@@ -180,7 +180,7 @@ def test_margins(fit, reviews, overrides, theirs):
 
 def test_a_neighbour_at_distance_zero_decides(fit, reviews):
     model = fit("model=knn")
-    probabilities = model.predict_proba(reviews.train[:9])
+    probabilities = model._probabilities(reviews.train[:9])  # calibration then adds its doubt
     np.testing.assert_allclose(
         probabilities, np.eye(2)[model.targets(reviews.train[:9])], atol=1e-6
     )
