@@ -4,21 +4,22 @@ Usage: python benchmarks/leaderboard.py RUNS ABLATION_RUNS PAGE.md
 `make leaderboard` makes the runs first. It times the models, so run it on an idle machine.
 """
 
-import os
 import sys
 import timeit
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 
 from aspectum import load
+from aspectum.cores import cores
 from aspectum.data.dataset import DataSettings, load_dataset
+from aspectum.example import Example
 from aspectum.models.base import Model
 from aspectum.models.neural.encoder_pair import EncoderPair
 from aspectum.models.neural.sequence.settings import EncoderSettings
-from aspectum.reports.figures import figure
+from aspectum.reports.figures import figure, legend_below
 from aspectum.reports.study import Group, build_studies, describe
 from aspectum.reports.study_tables import markdown, with_margin
 from aspectum.reports.terminal import percent
@@ -96,8 +97,7 @@ def cell(group: Group | None, split: str = "test", metric: str = "accuracy") -> 
     return with_margin(group.spread(split, metric)) if group else ""
 
 
-def rate(model: Model) -> float:
-    examples = load_dataset(DataSettings(name="mams")).test
+def rate(model: Model, examples: Sequence[Example]) -> float:
     model.predict_proba(examples[:64])
     repeats = 1 if model.is_large else 5
     return len(examples) / min(
@@ -145,9 +145,7 @@ def draw(path: Path, groups: dict[str, Group], rates: dict[str, float]) -> None:
                 )
             axes.set(xscale="log", xlabel="aspects a second", ylabel=f"{title} on restaurant (%)")
             axes.xaxis.set_major_formatter("{x:,.0f}")  # our plots do not typeset powers of ten
-        both[0].figure.legend(
-            *both[0].get_legend_handles_labels(), loc="outside lower center", ncols=4
-        )
+        legend_below(both[0])
 
 
 def ablation(full: Group, folder: str) -> str:
@@ -188,12 +186,13 @@ def main() -> None:
         board.append([name, *(cell(own.get(each)) for each in SETS), *arts])
 
     groups = {name: own["restaurant"] for name, own in table.items() if name != "majority"}
+    examples = load_dataset(DataSettings(name="mams")).test
     rates, in_bfloat16 = {}, {}
     for name, model in timed_models(groups):
-        rates[name] = rate(model)
+        rates[name] = rate(model, examples)
         if model.is_large:
             model.use_bfloat16()
-            in_bfloat16[name] = rate(model)
+            in_bfloat16[name] = rate(model, examples)
     metrics = {
         "macro-F1": "macro_f1",
         "aspects disagree": "disagreeing_accuracy",
@@ -218,7 +217,7 @@ def main() -> None:
             for title, group in distilled.items()
         ),
         details=markdown(details),
-        cores=len(os.sched_getaffinity(0)),
+        cores=cores(),
         ablation=ablation(plus["laptop"], ablations),
     )
     Path(page).write_text(text, encoding="utf-8")
