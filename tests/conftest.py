@@ -20,6 +20,7 @@ from aspectum.data.dataset import DataSettings, load_dataset
 from aspectum.experiment.job import parse_job
 from aspectum.text.tokens import Tokenizer
 
+CASES = Path(__file__).with_name("cases")
 SHARED = Path(__file__).parents[2] / "shared"
 
 settings.register_profile(
@@ -64,6 +65,12 @@ def _in_own_folder(tmp_path, monkeypatch):
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("ASPECTUM_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """Small, made-up files, each for one way to misread a file."""
+    return CASES
 
 
 @pytest.fixture

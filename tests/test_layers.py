@@ -7,7 +7,8 @@ import aspectum
 
 SOURCE = Path(aspectum.__file__).parent
 LAYERS = [
-    *("errors", "limits", "cores", "recent", "example", "settings", "files", "download", "pages"),
+    *("errors", "limits", "cores", "recent", "example", "settings", "files", "outputs"),
+    *("provenance", "download", "pages"),
     *("text", "data", "vectors", "models", "evaluation", "tracking", "analysis", "social"),
     *("reports", "experiment", "cli", "__main__"),
 ]

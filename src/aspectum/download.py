@@ -1,7 +1,6 @@
 """Files fetched from a pinned address and checked against their SHA-256."""
 
 import logging
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,27 +36,32 @@ def fetch(remote: RemoteFile, alternatives: str = "") -> Path:
         if not path.is_file() or (remote.sha256 and sha256(path) != remote.sha256):
             try:
                 _download(remote, path)
-            except (OSError, ValueError) as error:  # pooch raises ValueError for a wrong checksum
+            except OSError as error:
                 where = f"{folder / remote.place}" if folder else f"DIR/{remote.place}"
                 raise AspectumError(
-                    f"Could not download {remote.url} ({_reason(error)}). Save that file as {where}"
+                    f"Could not download {remote.url} ({error.strerror or error}). "
+                    f"Save that file as {where}"
                     f"{'' if folder else ' and set ASPECTUM_DATA=DIR'}. {alternatives}".strip()
                 ) from error
     return path
 
 
 def _download(remote: RemoteFile, path: Path) -> None:
-    import pooch
+    """The library retries a broken connection. What has arrived is kept for the next command."""
+    from huggingface_hub.file_download import http_get
 
     log.info("Downloading %s (%s MB) to %s", path.name, f"{remote.megabytes:,g}", path.parent)
-    pooch.get_logger().setLevel(logging.WARNING)
-    checksum = remote.sha256 and f"sha256:{remote.sha256}"
-    pooch.retrieve(remote.url, checksum, path.name, path.parent, progressbar=sys.stderr.isatty())
-
-
-def _reason(error: OSError | ValueError) -> str:
-    if isinstance(error, ValueError):
-        return "what arrived has the wrong SHA-256"
-    if (response := getattr(error, "response", None)) is not None:
-        return f"HTTP {response.status_code}"
-    return error.strerror or "the connection failed"
+    part = path.with_name(f"{path.name}.part")
+    try:
+        with part.open("ab") as file:
+            http_get(remote.url, file, resume_size=file.tell(), displayed_filename=path.name)
+    except Exception as error:  # its HTTP client, and so its errors, change between releases
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if status == 416 or not part.stat().st_size:  # 416: nothing is left to resume
+            part.unlink()
+        reason = getattr(error, "strerror", None) or "the connection failed"
+        raise OSError(f"HTTP {status}" if status else reason) from error
+    if remote.sha256 and sha256(part) != remote.sha256:
+        part.unlink()
+        raise OSError("what arrived has the wrong SHA-256")
+    part.replace(path)

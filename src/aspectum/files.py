@@ -3,9 +3,10 @@
 import hashlib
 import os
 import shutil
-import uuid
+import stat
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,8 @@ import platformdirs
 from aspectum.errors import AspectumError
 
 T = TypeVar("T")
+
+_DRAFT_PREFIX, _DRAFT_SUFFIX = ".aspectum-", ".partial"
 
 
 def cache_folder() -> Path:
@@ -54,9 +57,13 @@ def read_versioned_json(path: Path, shape: type[T], newest: int) -> T:
     return read_json(path, shape)
 
 
+def json_bytes(value: Any) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
 def write_json(path: Path, value: Any) -> None:
-    with atomic_file(path) as draft:
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    """Into a draft folder. Anywhere else, use `atomic_file`."""
+    path.write_bytes(json_bytes(value))
 
 
 def is_taken(folder: Path) -> bool:
@@ -64,53 +71,75 @@ def is_taken(folder: Path) -> bool:
     return folder.is_file() or (folder.is_dir() and any(folder.iterdir()))
 
 
-def _hidden_sibling(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
+@contextmanager
+def draft_folder(target: Path, *, inside: bool = False) -> Iterator[Path]:
+    """Yield a new, private folder beside or inside the target, which is removed afterwards.
+
+    It is locked while in use, which is how the next run tells what a killed one left behind.
+    Errors name the target.
+    """
+    from filelock import FileLock  # loads asyncio
+
+    parent = target.resolve() if inside else target.resolve().parent
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        for folder in {parent, target.resolve().parent}:
+            _remove_leftovers(folder)
+        hidden = Path(tempfile.mkdtemp(_DRAFT_SUFFIX, _DRAFT_PREFIX, parent))
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(target)) from error
+    draft = hidden / "draft"
+    try:
+        with FileLock(hidden / "lock"):
+            draft.mkdir()
+            yield draft
+    except OSError as error:
+        if error.errno and str(error.filename).startswith(str(hidden)):
+            raise OSError(error.errno, error.strerror, str(target)) from error
+        raise
+    except AspectumError as error:
+        error.args = (str(error).replace(str(draft), str(target)),)
+        raise
+    finally:
+        shutil.rmtree(hidden, ignore_errors=True)
+
+
+def _remove_leftovers(parent: Path) -> None:
+    from filelock import FileLock
+
+    for hidden in parent.glob(f"{_DRAFT_PREFIX}*{_DRAFT_SUFFIX}"):
+        with suppress(OSError):  # a held lock times out, which is one too
+            if (hidden / "lock").is_file() and (hidden / "draft").is_dir():
+                with FileLock(hidden / "lock", timeout=0):
+                    shutil.rmtree(hidden)
 
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a path to write to; it becomes `path` only if the block ends well."""
-    if path.is_dir():
-        raise AspectumError(f"{path} is a folder; give the name of a file to write.")
+    check_replaceable(path)
     if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
         yield path
         return
-    path = path.resolve()
-    draft = _hidden_sibling(path)
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with draft_folder(path) as folder:
+        yield (draft := folder / path.name)
+        replace_file(draft, path)
 
 
-@contextmanager
-def draft_folder(beside: Path) -> Iterator[Path]:
-    """Yield a new hidden folder, removed afterwards unless it was published."""
-    draft = _hidden_sibling(beside.resolve())
-    draft.mkdir()
-    try:
-        yield draft
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+def check_replaceable(path: Path) -> None:
+    if path.is_dir():
+        raise AspectumError(f"{path} is a folder; give the name of a file to write.")
+    # A rename needs no right to the file that it replaces, and root has every right.
+    if path.is_file() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise AspectumError(f"{path} is read-only; write to another place, or make it writable.")
 
 
-def publish(draft: Path, folder: Path, *, replace: bool = False) -> None:
-    """Rename a finished folder into place."""
-    folder = folder.resolve()
-    if not is_taken(folder):
-        if folder.exists():
-            folder.rmdir()
-        draft.rename(folder)
-        return
-    if not replace:
-        raise AspectumError(f"{folder} already exists; choose another folder.")
-    previous = folder.rename(_hidden_sibling(folder))
-    try:
-        draft.rename(folder)
-    except OSError:
-        previous.rename(folder)
-        raise
-    shutil.rmtree(previous)
+def replace_file(draft: Path, path: Path) -> None:
+    """The new file is as private as the one that it replaces."""
+    if (path := path.resolve()).is_file():
+        with suppress(OSError, AttributeError):  # only root may give a file away; Windows cannot
+            os.chown(draft, -1, path.stat().st_gid)
+            os.chown(draft, path.stat().st_uid, -1)
+        shutil.copymode(path, draft)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft.replace(path)

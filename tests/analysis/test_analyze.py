@@ -98,7 +98,13 @@ def test_blocks_and_threads_change_nothing(cli, model, monkeypatch):
         [list(r.values())[:5] for r in table(f"{each}/aspects.csv")] for each in ("whole", "blocks")
     )
     assert whole == blocks
-    assert sorted(os.listdir("blocks")) == ["aspects.csv", "report.html", "skipped.csv"]
+    assert sorted(os.listdir("blocks")) == [
+        ".aspectum.json",
+        "aspects.csv",
+        "columns.json",
+        "report.html",
+        "skipped.csv",
+    ]
 
 
 def test_own_topics_need_no_tagger(cli, refused, trained):
@@ -143,7 +149,7 @@ def test_mistakes_leave_the_earlier_report(cli, refused, model):
 def test_a_whole_review_model_ranks_a_products_reviews(cli, refused, review_model):
     texts = ["Terrible, it broke. Never again.", "Great, I love it. Excellent!", "Fine"]
     rows = [("Kettle", 1, texts[0]), ("KETTLE ", 5.0, texts[1]), *[("Lamp", "", texts[2])] * 3]
-    write(rows, ("name", "rating", "review"))
+    write(rows, ("product", "rating", "review"))
     assert cli("analyze", review_model, "reviews.csv", "-o", "out", "--product", "kettle").code == 0
     page = Path("out/report.html").read_text("utf-8")
     assert re.findall(r"<blockquote[^>]*>(.*)", page) == [texts[1], texts[0]]

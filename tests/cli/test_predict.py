@@ -245,7 +245,7 @@ def test_vectors_are_referred_to_until_the_model_is_exported(
         "plots=false",
     )
     expected = aspectum.load("model").predict("splendiferous tea", "tea")
-    assert sum(path.stat().st_size for path in Path("model").iterdir()) < 5000
+    assert sum(path.stat().st_size for path in Path("model").iterdir()) < 10_000
 
     shutil.rmtree(empty_cache)
     assert cli("export", "model", "copy").code == 0  # imports the file again

@@ -30,6 +30,7 @@ def test_the_default_run_is_quiet_and_points_to_the_benchmark(command):
     assert out.splitlines()[-1].endswith("train model=memnet hops=7 data=restaurant")
     assert sorted(os.listdir()) == ["checkpoints", "outputs"]
     assert sorted(os.listdir(run)) == [
+        ".aspectum.json",
         "config.yaml",
         "confusion.png",
         "curves.png",

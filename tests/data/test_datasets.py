@@ -1,4 +1,6 @@
 import hashlib
+import http.server
+import threading
 from collections import Counter
 from pathlib import Path
 
@@ -66,8 +68,9 @@ def test_folds_are_stratified():
 
 def test_texts_in_both_training_and_test_are_counted():
     Path("train.csv").write_text(TABLE)
+    Path("dev.csv").write_text("text,label\nother,a\n")
     Path("test.csv").write_text("text,label\nTEXT 1,b\nnew,a\n")
-    data = load_dataset(DataSettings(train="train.csv", dev="test.csv", test="test.csv"))
+    data = load_dataset(DataSettings(train="train.csv", dev="dev.csv", test="test.csv"))
     assert data.counts["test"] == {"texts also in the training set": 1}
 
 
@@ -138,3 +141,26 @@ def test_the_pinned_addresses_are_those_of_the_sources(shared_data):
     for files in named.PUBLISHED.values():
         for remote in files.values():
             assert listed[remote.place] == (remote.url, remote.sha256)
+
+
+def test_a_download_that_breaks_off_is_resumed(empty_cache):
+    content, starts = bytes(range(256)) * 100_000, []
+
+    class Flaky(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            starts.append(start := int(self.headers.get("Range", "bytes=0-")[6:-1]))
+            self.send_response(206 if start else 200)
+            self.send_header("Content-Length", str(len(content) - start))
+            self.send_header("Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}")
+            self.end_headers()
+            self.wfile.write(content[start:] if len(starts) > 1 else content[start:-1000])
+
+    (part := empty_cache / "downloads/toy/big.part").parent.mkdir(parents=True)
+    part.write_bytes(content[:500])  # what an interrupted command left
+    with http.server.HTTPServer(("127.0.0.1", 0), Flaky) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url, checksum = f"http://127.0.0.1:{server.server_port}", hashlib.sha256(content)
+        path = fetch(RemoteFile("toy/big", url, checksum.hexdigest(), 26))
+        server.shutdown()
+    assert path.read_bytes() == content
+    assert starts[0] == 500 < starts[1]

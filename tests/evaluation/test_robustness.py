@@ -10,6 +10,7 @@ from aspectum.evaluation.extraction import evaluate_extraction
 from aspectum.evaluation.metrics import calibration_error, score
 from aspectum.evaluation.robustness import has_variants, robustness
 from aspectum.models.calibration import fit_temperature, tempered
+from aspectum.models.seen import SeenTexts
 
 LABELS = ["negative", "neutral", "positive"]
 
@@ -107,7 +108,7 @@ def test_a_small_dev_set_without_a_mistake_gives_no_certainty():
 
 def test_terms_need_exact_offsets_and_pairs_the_label_too():
     class Fixed:
-        labels = LABELS
+        labels, seen = LABELS, SeenTexts.of()
 
         def find_terms(self, texts):
             return [[(0, 1), (2, 3), (4, 5), (6, 8)], [(0, 1)]]

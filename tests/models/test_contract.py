@@ -19,6 +19,7 @@ from aspectum.evaluation.harness import evaluate
 from aspectum.models.calibration import fit_temperature
 from aspectum.models.neural.sequence.settings import EncoderSettings, RecurrentSettings
 from aspectum.models.store import model_class
+from aspectum.outputs import LEDGER
 from aspectum.vectors.cache import VectorSource, open_vectors
 
 MODELS = [f"model={path.stem}" for path in sorted((CONF / "model").glob("*.yaml"))]
@@ -125,7 +126,7 @@ def test_a_damaged_folder_is_refused(fitted):
     model, _, _ = fitted
     model.save("whole")
     for path in filter(Path.is_file, Path("whole").rglob("*")):
-        if path.match("vectors/words.json"):  # only read to make a smaller table
+        if path.match("vectors/words.json") or path.name == LEDGER:  # opening reads neither
             continue
         content = path.read_bytes()
         path.write_bytes(content[: len(content) // 2])

@@ -83,11 +83,11 @@ def test_names_and_labels_stay_text(cli):
     assert r"\textbackslash{}input\{x\} 5\% \$ a\_b" in latex([[r"\input{x} 5% $ a_b"]], "")
 
 
-def test_no_runs_or_a_damaged_one_leave_the_earlier_report(refused, runs):
-    Path("report").mkdir()
-    Path("report/report.md").write_text("earlier")
+def test_no_runs_or_a_damaged_one_leave_the_earlier_report(cli, refused, runs):
+    cli("report", find_runs(runs)[0], "-o", "report")
+    earlier = {path: path.read_bytes() for path in Path("report").iterdir()}
     assert "no finished run" in refused("report", "report", "-o", "report")
     damaged = find_runs(shutil.copytree(runs, Path("copy")))[0] / "predictions.csv"
     damaged.write_text("".join(damaged.read_text().splitlines(keepends=True)[:5]))
     assert f"{damaged} is cut off" in refused("report", "copy", "-o", "report")
-    assert [path.read_text() for path in Path("report").iterdir()] == ["earlier"]
+    assert {path: path.read_bytes() for path in Path("report").iterdir()} == earlier

@@ -215,7 +215,11 @@ def test_the_command(cli, refused):
     assert "3 communities: 50, 40, 30" in finished.err
     assert all(each in finished.out for each in ("\n10  ", "Modularity: 0.", "Rand index 1.000"))
     assert Path("out.csv").read_text().startswith("node,community\n")
-    assert sorted(path.name for path in Path("plots").iterdir()) == ["layout.png", "spectrum.png"]
+    assert sorted(path.name for path in Path("plots").iterdir()) == [
+        ".aspectum.json",
+        "layout.png",
+        "spectrum.png",
+    ]
     assert cli("communities", "sample", *more[:2]).out == Path("out.csv").read_text()
     assert "121 communities among 120 nodes" in refused("communities", "sample", "-k", "121")
     Path("edges").write_text("=a b\n")

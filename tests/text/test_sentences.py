@@ -87,10 +87,7 @@ def test_topics_match_whole_words_longest_first():
         "\ufeff# mine\r\nBattery: charge; battery life\n\nlife\n屏幕\nwifi: wi-fi\n", "utf-8"
     )
     text = "Battery-life, BATTERIES, recharge, a charge for life 屏幕好 Wi Fi"
-    assert [
-        (text[a:b], topic)
-        for (a, b), topic in read_topics(Path("topics.txt"), "utf-8-sig").find(text)
-    ] == [
+    assert [(text[a:b], topic) for (a, b), topic in read_topics(Path("topics.txt")).find(text)] == [
         ("Battery-life", "Battery"),
         ("BATTERIES", "Battery"),
         ("charge", "Battery"),
@@ -107,13 +104,13 @@ def test_topics_match_whole_words_longest_first():
         (b"", "no topics"),
         (b"a: x\nb: X", "share a word"),
         (b"a\nb, c", "line 2"),
-        (b"\xff", "not utf-8"),
+        (b"\xff", "not UTF-8"),
     ],
 )
 def test_bad_topics(content, message):
     Path("topics.txt").write_bytes(content)
     with pytest.raises(AspectumError, match=message):
-        read_topics(Path("topics.txt"), "utf-8")
+        read_topics(Path("topics.txt"))
 
 
 @given(

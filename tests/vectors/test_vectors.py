@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+import shutil
 import ssl
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 from aspectum.errors import AspectumError
 from aspectum.vectors import cache, formats, glove
 from aspectum.vectors.cache import VectorSource, open_vectors
+from aspectum.vectors.table import WordVectors
 
 WORDS = ["the", "café", '"', "2020", "Paris", "#"]
 TABLE = np.random.default_rng(0).integers(-900, 900, (len(WORDS), 4)).astype("f4") / 64
@@ -192,3 +194,27 @@ def test_torchtexts_own_cache_is_used(hub, monkeypatch):
     Vectors("glove.6B.50d.txt")
     np.testing.assert_array_equal(open_vectors(VectorSource("glove.6B.50d")).lookup(WORDS), TABLE)
     assert not hub.requests
+
+
+@pytest.mark.parametrize("name", ["table.f32", "index.u64", "checksums.u32"])
+def test_zeros_in_a_table_are_noticed_and_the_cache_mends_itself(vector_file, empty_cache, name):
+    source = VectorSource(path=str(vector_file))
+    whole = open_vectors(source)
+    words, expected = whole.words(), whole.table.copy()
+    whole.copy_to(Path("exported"))
+    for folder in (Path("exported"), whole.folder):
+        with (folder / name).open("r+b") as file:
+            file.seek(200)
+            file.write(bytes(64))
+        with pytest.raises(AspectumError, match="damaged"):
+            WordVectors(folder).lookup(words)
+    assert (open_vectors(source).lookup(words) == expected).all()
+
+
+def test_a_table_without_checksums_is_checked_whole():
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored/svm-1/vectors", Path("old"))
+    WordVectors(folder)
+    with (folder / "table.f32").open("r+b") as file:
+        file.write(bytes(16))
+    with pytest.raises(AspectumError, match="damaged"):
+        WordVectors(folder)

@@ -33,7 +33,7 @@ class AspectSummary:
     overall: Shares  # of all topics together
     groups: list[str]  # with the most reviews
     stars: float | None  # the mean rating, over all mentions
-    by_stars: dict[int, Shares]  # of all topics in the reviews with each rating
+    by_stars: dict[float, Shares]  # of all topics in the reviews with each rating
 
     def ranked(self, label: str, count: int = 5) -> list[Topic]:
         """Topics with more of the label than usual, by the low end of that share's interval.
@@ -66,7 +66,7 @@ def summarise_aspects(
         .agg(pl.col(chances).sum(), pl.len())
         .select("row", "topic", "len", prediction=pl.concat_list(chances).list.arg_max())
         .collect(engine="streaming")
-        .join(reviews.select("row", "group", "period", "stars"), "row")
+        .join(reviews.select("row", "group", "period", "stars", "step"), "row")
     )
     spellings = _spellings(scan)
     names = {key: key if own_names else own[0] for key, own in spellings.items()}
@@ -81,7 +81,7 @@ def summarise_aspects(
         topics[key].quotes.append(quote)
 
     nothing = Shares(dict.fromkeys(labels, 0))
-    by_stars = shares_by(verdicts.drop_nulls("stars"), labels, "stars")
+    by_stars = shares_by(verdicts.drop_nulls("step"), labels, "step")
     return AspectSummary(
         [*topics.values(), *(Topic(name, nothing) for name in own_names if name not in names)],
         names,

@@ -1,10 +1,17 @@
 """A column of dates as people write them, and the periods of a trend."""
 
+import re
+from datetime import date
+
 import polars as pl
 
 from aspectum.errors import AspectumError
 
-_DAY_FIRST, _MONTH_FIRST = ("%d-%m-%y", "%d-%m-%Y"), ("%m-%d-%y", "%m-%d-%Y")
+_ORDERS = {
+    "day": ("%d-%m-%y", "%d-%m-%Y"),
+    "month": ("%m-%d-%y", "%m-%d-%Y"),
+    "year": ("%y-%m-%d",),
+}
 _UNAMBIGUOUS = ("%Y-%m-%d", "%Y%m%d", "%B-%d-%Y", "%d-%B-%Y", "%b-%d-%Y", "%d-%b-%Y", "%d-%b-%y")
 # The longest span in days for which each period is used, and how it is written.
 _PERIODS = ((31, "1d", "%Y-%m-%d"), (120, "1w", "%Y-%m-%d"), (900, "1mo", "%Y-%m"))
@@ -14,14 +21,21 @@ _FEW = 0.02  # so that a stray early date does not stretch the periods
 
 
 def parse_dates(cells: pl.Series, form: str | None) -> pl.Series:
-    """Null where a cell is no date. The whole column decides between day and month first."""
+    """Null where a cell is no date. The whole column decides which part is first."""
     if form:
+        if not re.search("%[-_0]?[dejFDsvxc+]", form):  # without a day, it is the month's first
+            cells, form = "01 " + cells, f"%d {form}"
+            if not re.search("%[-_0]?[mbBh]", form):
+                cells, form = "01 " + cells, f"%m {form}"
         try:
             return cells.str.to_date(form, strict=False, exact=False)
         except pl.exceptions.PolarsError as error:
             raise AspectumError(f"'{form}' is not a date format, as %d/%m/%Y is.") from error
     day = cells.str.replace(r"[T\s]+\d{1,2}:\d\d.*", "").str.replace_all(r"[\s/.,]+", "-")
     day = day.str.replace(r"^(\d{4}-\d\d)$", "${1}-01").str.replace(r"^(\d{4})$", "${1}-01-01")
+
+    day = day.str.replace(r"^([A-Za-z]{3,9})-(\d{4})$", "01-${1}-${2}")  # Jan, 2024
+    day = day.str.replace(r"^(\d\d?)-(\d{4})$", "${2}-${1}-01")
 
     def first_fit(forms: tuple[str, ...]) -> pl.Series:
         tried = (day.str.to_date(each, strict=False) for each in forms)
@@ -35,14 +49,17 @@ def parse_dates(cells: pl.Series, form: str | None) -> pl.Series:
     )
     serial = cells.str.extract(r"^(\d{5})(?:[.,]\d*)?$").cast(pl.Int32)  # a spreadsheet's own count
     certain = certain.fill_null((serial - _DAYS_TO_1970).cast(pl.Date))
-    european, american = (certain.fill_null(first_fit(each)) for each in (_DAY_FIRST, _MONTH_FIRST))
-    if european.count() == american.count() and not european.equals(american):
-        example = cells.filter(european.ne_missing(american))[0]
+    readings = {first: certain.fill_null(first_fit(forms)) for first, forms in _ORDERS.items()}
+    # Of the orders that read the most cells, those that put the fewest reviews in the future.
+    fit = {first: (d.count(), (d <= date.today()).sum()) for first, d in readings.items()}
+    best, *others = (first for first in readings if fit[first] == max(fit.values()))
+    if rivals := [first for first in others if not readings[first].equals(readings[best])]:
+        example = cells.filter(readings[best].ne_missing(readings[rivals[0]]))[0]
         raise AspectumError(
-            f"Dates such as {example!r} could have the day or the month first. "
-            "Say which, as in --date-format %d/%m/%Y."
+            f"Dates such as {example!r} could have the {' or the '.join([best, *rivals])} first. "
+            "Say which, as in --date-format %d/%m/%Y or %y/%m/%d."
         )
-    return european if european.count() > american.count() else american
+    return readings[best]
 
 
 def periods(dates: pl.Series) -> tuple[pl.Series, str]:

@@ -19,7 +19,7 @@ _REVIEW_CHARACTERS = 1200
 @dataclass
 class ReviewSummary:
     overall: Shares
-    by_rating: dict[int, Shares]  # for each rating that the file gives
+    by_rating: dict[float, Shares]  # for each rating that the file gives
     products: dict[str, Shares]  # the most reviewed
     trend: dict[date, Shares]
     product: str | None  # whose reviews are ranked; None for all
@@ -58,8 +58,8 @@ def summarise_reviews(
     ]
     trend = sorted(shares(reviews.drop_nulls("period"), "period").items())
     return ReviewSummary(
-        shares(reviews.with_columns(all=0), "all")[0],
-        dict(sorted(shares(reviews.drop_nulls("stars"), "stars").items(), reverse=True)),
+        shares(reviews.with_columns(all=0), "all").get(0, Shares(dict.fromkeys(labels, 0))),
+        dict(sorted(shares(reviews.drop_nulls("step"), "step").items(), reverse=True)),
         dict(list(products.items())[:SHOWN_PRODUCTS]),
         {period: each for period, each in trend if each.total >= ENOUGH},
         product,

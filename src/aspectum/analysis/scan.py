@@ -10,58 +10,22 @@ import numpy as np
 import polars as pl
 from tqdm import tqdm
 
+from aspectum.analysis.columns import Columns
 from aspectum.cores import cores, in_order, threads
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import (
-    ReadOptions,
     Row,
     Table,
     Unreadable,
-    matching_columns,
-    plain_name,
     row_blocks,
 )
-from aspectum.errors import AspectumError
 from aspectum.example import Example
 from aspectum.models.base import Model
 from aspectum.models.mentions import find_mentions
 from aspectum.text.topics import Topics
 
-_PRODUCT_NAMES = "product productname producttitle productid productproductid asin item name"
-_DATE_NAMES = "date reviewdate unixreviewtime time timestamp reviewtime createdat created"
 _BLOCK_ROWS, _BLOCK_CHARACTERS, _LARGE_BLOCK_CHARACTERS = 4096, 300_000, 30_000
 _MAX_THREADS = 4  # more would only wait for Python's lock
-
-
-class Columns(NamedTuple):
-    """Which columns say more about a review."""
-
-    group: int | None
-    date: int | None
-    rating: int | None
-
-
-def find_columns(table: Table, options: ReadOptions, by: str | None, date: str | None) -> Columns:
-    plain = [plain_name(name) for name in table.header]
-
-    def find(chosen: str | None, usual: str) -> int | None:
-        if chosen in table.header:
-            return table.header.index(str(chosen))
-        names = [plain_name(chosen) or chosen] if chosen else usual.split()
-        index = next((plain.index(name) for name in names if name in plain), None)
-        if chosen and index is None:
-            header = ", ".join(repr(name[:40]) for name in table.header[:20])
-            raise AspectumError(f"{table.path} has no '{chosen}' column; its header is {header}.")
-        return index
-
-    ratings = next(iter(matching_columns(table.header, "rating", options)), None)
-    return Columns(find(by, _PRODUCT_NAMES), find(date, _DATE_NAMES), ratings)
-
-
-def with_groups(reviews: pl.DataFrame) -> pl.DataFrame:
-    """Values that differ only in letter case or spacing take their most frequent spelling."""
-    key = pl.col("group").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
-    return reviews.with_columns(pl.col("group").mode().sort().first().over(key))
 
 
 @dataclass
@@ -88,12 +52,12 @@ class Scan:
 def scan_reviews(
     model: Model,
     table: Table,
-    options: ReadOptions,
+    parser: RowParser,
     columns: Columns,
     topics: Topics | None,
     folder: Path,
 ) -> Scan:
-    scan, parser = Scan(folder), RowParser(table, options, aspects=False)
+    scan = Scan(folder)
     characters = _LARGE_BLOCK_CHARACTERS if model.is_large else _BLOCK_CHARACTERS
 
     def work(before: int, rows: list[Row]) -> _Block:
@@ -144,7 +108,10 @@ def _read_block(
         try:
             if isinstance(cells, Unreadable):
                 raise RowError(cells.reason)
-            texts.append(parser.parse(cells).text)
+            whole = parser.parse(cells).text
+            if reason := model.unreadable(whole):
+                raise RowError(reason)
+            texts.append(whole)
         except RowError as error:
             skipped.append((row, number, str(error)))
         else:
@@ -159,7 +126,7 @@ def _read_block(
     text = pl.Series(texts, dtype=pl.String)
     reviews = pl.DataFrame(
         {"row": pl.Series(numbers, dtype=pl.Int64), **about, "hash": text.hash()}
-    )
+    ).with_columns(seen=pl.Series(model.seen.among(texts)))
     if not model.has_aspects:
         judged = _judged(model, [Example(each) for each in texts])
         return _Block({"reviews": reviews.with_columns(*judged, text=text)}, 0, skipped)
@@ -174,6 +141,10 @@ def _read_block(
         | {"from": int, "to": int},
         orient="row",
     ).hstack(_judged(model, [each.example for each in found]))
+    if len(parser.text_names) > 1:
+        places = [parser.cell_offsets(kept[each.review], each.span) for each in found]
+        named = pl.DataFrame(places, {"column": str, "start": int, "end": int}, orient="row")
+        mentions = mentions.with_columns(named)
     return _Block({"reviews": reviews, "mentions": mentions}, sentences, skipped)
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from aspectum.cli.reading import refuse_to_replace
 from aspectum.cli.writing import destination, separator_for
 from aspectum.data.table import ReadOptions
 from aspectum.errors import AspectumError
+from aspectum.outputs import OutputFolder, check_files
 from aspectum.reports.spreadsheet import csv_bytes, csv_rows
 from aspectum.reports.terminal import counts_line, table
 from aspectum.social.network import Network
@@ -23,10 +23,14 @@ _LISTED = 20  # community sizes
 
 
 def run(options: Namespace) -> int:
-    network = open_network(options.graph, options, options.output)
+    inputs = [network_path(each) for each in (options.graph, options.labels) if each]
+    check_files([options.output], inputs)
+    if plots := options.plots and OutputFolder(options.plots, "plots", inputs):
+        plots.check()
+    network = open_network(options.graph, options)
     known = None
     if options.labels:
-        refuse_to_replace(path := network_path(options.labels), options.output)
+        path = inputs[1]
         known = _known(network, read_communities(path, ReadOptions(options.encoding)), path)
     spectrum, communities = find_communities(network, options)
     write_table(pl.DataFrame({"node": network.names, "community": communities}), options.output)
@@ -47,10 +51,11 @@ def run(options: Namespace) -> int:
             f"adjusted Rand index {metrics.adjusted_rand_score(*pair):.3f}, "
             f"normalised mutual information {metrics.normalized_mutual_info_score(*pair):.3f}"
         )
-    if options.plots:
+    if plots:
         from aspectum.reports.network_plots import draw_network  # loads matplotlib
 
-        draw_network(options.plots, spectrum, communities)
+        with plots.filling() as draft:
+            draw_network(draft, spectrum, communities)
     return 0
 
 
@@ -58,9 +63,8 @@ def network_path(given: str | Path) -> Path:
     return SAMPLE if str(given) == "sample" and not Path(given).is_file() else Path(given)
 
 
-def open_network(given: str | Path, options: Namespace, *outputs: Path | None) -> Network:
-    refuse_to_replace(path := network_path(given), *outputs)
-    return read_network(path, ReadOptions(options.encoding))
+def open_network(given: str | Path, options: Namespace) -> Network:
+    return read_network(network_path(given), ReadOptions(options.encoding))
 
 
 def find_communities(network: Network, options: Namespace) -> tuple[Spectrum, np.ndarray]:

@@ -3,10 +3,12 @@
 import logging
 import sys
 
+from aspectum.errors import printable
+
 
 class _ToStandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr)
+        print(*map(printable, record.getMessage().split("\n")), sep="\n", file=sys.stderr)
 
 
 def start_logging() -> None:

@@ -7,16 +7,17 @@ from pathlib import Path
 import msgspec
 
 import aspectum
-from aspectum.cli.reading import read_options, refuse_to_replace
+from aspectum.cli.reading import read_options
+from aspectum.cli.writing import write_scores
 from aspectum.data.dataset import named_test_set
 from aspectum.data.labelled import read_labelled
-from aspectum.data.named import NAMES
+from aspectum.data.named import NAMES, SAMPLES
 from aspectum.data.terms import marked_texts
 from aspectum.errors import AspectumError
 from aspectum.evaluation.extraction import evaluate_extraction
 from aspectum.evaluation.harness import evaluate
 from aspectum.evaluation.robustness import has_variants, robustness
-from aspectum.files import write_json
+from aspectum.outputs import check_files
 from aspectum.reports.terminal import (
     classes_table,
     counts_line,
@@ -29,28 +30,31 @@ log = logging.getLogger(__name__)
 
 
 def run(options: Namespace) -> int:
+    check_files([options.json], [Path(options.data)])
     model, path = aspectum.load(options.model, bfloat16=options.bfloat16), Path(options.data)
     reading = read_options(options, "stars" if all(map(str.isdigit, model.labels)) else "binary")
-    if options.data in NAMES and not path.is_file():
+    if named := options.data in NAMES and not path.is_file():
         data = named_test_set(options.data, reading, aspects=model.has_aspects, labels=model.labels)
     elif path.exists():
-        refuse_to_replace(path, options.json)
         data = read_labelled(path, reading, aspects=model.has_aspects, labels=model.labels)
     else:
         raise AspectumError(f"{path} is neither a file nor one of {', '.join(NAMES)}.")
-    result = evaluate(model, data.examples)
+    if data.summary:
+        log.info(data.summary)
+    published = (named and options.data not in SAMPLES) or has_variants(data.ids)
+    result = evaluate(model, data.examples, published=published)
     figures = msgspec.to_builtins(result.scores) | {"counts": dict(data.counts)}
     tables = [scores_table({path.name: result.scores}), classes_table(result.scores)]
     if has_variants(data.ids):
-        figures["arts"] = robustness(data.ids, result.right)
+        figures["arts"] = robustness(data.ids, result.right, result.scores.seen)
         tables.append(robustness_table(figures["arts"]))
     if model.tagger:
         figures["extraction"] = evaluate_extraction(
-            model, marked_texts(data.examples + data.unjudged)
+            model, marked_texts(data.examples + data.unjudged), published=published
         )
         tables.append(extraction_table({path.name: figures["extraction"]}))
     if options.json:
-        write_json(options.json, figures)
+        write_scores(options.json, figures)
     if data.counts:
         log.info("%s: %s", options.data, counts_line(data.counts))
     print(*tables, sep="\n\n")

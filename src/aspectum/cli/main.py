@@ -153,7 +153,8 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="ROLE=NAME",
-        help="the column that holds the text, title, aspect, start, end, label, rating or id",
+        help="the column that holds the text, title, aspect, start, end, label, rating or id; "
+        "text may be repeated, and an empty NAME means none",
     )
     parser.add_argument("--encoding", default="utf-8", help="of the file (default utf-8)")
     parser.add_argument("--sheet", metavar="NAME", help="of a workbook with several")

@@ -110,3 +110,7 @@ def _with_literal_path(override: str) -> str:
 
 def _quoted(text: str) -> str:
     return QuotedString(text, Quote.single).with_quotes()
+
+
+def value(overrides: list[str], key: str) -> str:
+    return _values(overrides).get(key, "").strip("'")

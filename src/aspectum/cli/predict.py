@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import aspectum
-from aspectum.cli.reading import read_options, refuse_to_replace
+from aspectum.cli.reading import read_options
 from aspectum.cli.stream import Tally, Task, score_rows
 from aspectum.cli.writing import destination, separator_for
 from aspectum.data.readers import open_table
@@ -18,6 +18,7 @@ from aspectum.errors import AspectumError
 from aspectum.files import atomic_file
 from aspectum.models.base import Model
 from aspectum.models.explanation import Explanation, explanation_page
+from aspectum.outputs import check_files
 from aspectum.reports.explanations import explanation_text
 from aspectum.reports.terminal import counts_line, table
 
@@ -29,10 +30,10 @@ def run(options: Namespace) -> int:
         raise AspectumError("Give either an INPUT file, or --text with its --aspect.")
     if options.explain and options.output and options.output.suffix == ".html" and not options.html:
         options.html, options.output = options.output, None
+    check_files([options.output, options.html], [options.input])
     model = aspectum.load(options.model, bfloat16=options.bfloat16)
     if options.text is not None:
         return _predict_text(model, options)
-    refuse_to_replace(options.input, options.output, options.html)
     with open_table(options.input, read_options(options)) as rows:
         return _predict_table(model, rows, options)
 
@@ -71,9 +72,15 @@ def _predict_table(model: Model, rows: Table, options: Namespace) -> int:
         for block, tally in score_rows(task, model, rows.rows):
             output.write(block)
             total.add(tally)
+        if not total.scored and (earlier := _earlier_output(options)):
+            first = total.first_failure
+            why = f"; {rows.place(first[0])}: {first[1]}" if first else ""
+            raise AspectumError(f"No row could be scored, so {earlier} stays as it was{why}.")
         if task.explain:
             _show(total.explanations, options)
 
+    if options.input:
+        log.info(rows.summary(f"the model's labels {', '.join(model.labels)}", unread=total.failed))
     summary = [f"Scored {total.scored:,} of {total.scored + total.failed:,} rows."]
     if total.first_failure:
         number, reason = total.first_failure
@@ -85,6 +92,10 @@ def _predict_table(model: Model, rows: Table, options: Namespace) -> int:
         summary.append(f"{counts_line(counts).capitalize()}.")
     log.info(" ".join(summary))
     return int(total.failed > 0 and total.scored == 0)
+
+
+def _earlier_output(options: Namespace) -> Path | None:
+    return next((path for path in (options.output, options.html) if path and path.is_file()), None)
 
 
 def _show(explanations: list[Explanation], options: Namespace) -> None:

@@ -3,17 +3,20 @@
 import logging
 import math
 from argparse import Namespace
+from itertools import compress
 
 import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
 import aspectum
-from aspectum.cli.communities import find_communities, open_network, write_table
+from aspectum.cli.communities import find_communities, network_path, open_network, write_table
+from aspectum.cli.writing import write_scores
 from aspectum.errors import AspectumError
 from aspectum.evaluation.metrics import Scores, score
+from aspectum.evaluation.overlap import rows_to_score
 from aspectum.example import Example
-from aspectum.files import write_json
+from aspectum.outputs import check_files
 from aspectum.reports.terminal import classes_table, scores_table
 from aspectum.social import purchases
 from aspectum.social.network import Network
@@ -26,9 +29,9 @@ _ANSWERS = ["no", "yes"]
 def run(options: Namespace) -> int:
     if not 0 < options.weight < math.inf:
         raise AspectumError("--weight must be a number above 0.")
-    outputs = (options.output, options.json)
-    network = open_network(options.graph, options, *outputs)
-    results = open_network(options.results, options, *outputs) if options.results else network
+    check_files([options.output, options.json], [network_path(options.graph), options.results])
+    network = open_network(options.graph, options)
+    results = open_network(options.results, options) if options.results else network
     truth = _true_purchases(results)
     if not truth and (options.results or options.json):
         raise AspectumError(f"{results.path} has no `purchase:` of yes or no to score against.")
@@ -48,7 +51,10 @@ def run(options: Namespace) -> int:
     )
     table = table.filter(np.isnan(reviews.scores)).with_columns(purchase=buys)
     answered = table.drop_nulls()
-    scores = _scores(dict(answered["user", "purchase"].rows()), truth) if truth else None
+    # An answer counts as seen if it rests on any review that the model was trained on.
+    informed = set(network.names.filter(network.adjacency @ reviews.seen > 0))
+    answers = dict(answered["user", "purchase"].rows())
+    scores = _scores(answers, truth, informed, complete=reviews.complete) if truth else None
     write_table(table, options.output)
     log.info(
         f"Users without a review: {len(table):,}. "
@@ -62,7 +68,7 @@ def run(options: Namespace) -> int:
         )
         show(f"{overall}\n\n{classes_table(scores['purchases'])}")
         if options.json:
-            write_json(options.json, scores)
+            write_scores(options.json, scores)
     return 0
 
 
@@ -74,13 +80,22 @@ def _true_purchases(results: Network) -> dict[str, str]:
     return truth
 
 
-def _scores(answers: dict[str, str], truth: dict[str, str]) -> dict[str, Scores]:
+def _scores(
+    answers: dict[str, str], truth: dict[str, str], informed: set[str], *, complete: bool
+) -> dict[str, Scores]:
     users = [user for user in answers if user in truth]
     if not users:
         raise AspectumError("The results have a purchase for no user who got a prediction.")
+    seen, right = np.array([(user in informed, answers[user] == truth[user]) for user in users]).T
+    kept, overlap = rows_to_score(seen, complete=complete, published=False)
+    overlap.score_of_all = float(right.mean())
+    overlap.score_of_unseen = None if seen.all() else float(right[~seen].mean())
+    users = list(compress(users, kept))
     examples = [Example(str(index), (), truth[user]) for index, user in enumerate(users)]
     chosen = np.array([_ANSWERS.index(answers[user]) for user in users])
-    return {
+    scores = {
         name: replace(score(examples, np.eye(2)[each], _ANSWERS, "yes"), calibration_error=None)
         for name, each in (("purchases", chosen), ("always_yes", np.ones_like(chosen)))
     }
+    scores["purchases"].seen = overlap
+    return scores

@@ -2,11 +2,12 @@
 
 from argparse import Namespace
 
-from aspectum.errors import AspectumError
+from aspectum.errors import AspectumError, printable
+from aspectum.outputs import OutputFolder
 from aspectum.reports.study import build_studies
 from aspectum.reports.study_report import write_report
 from aspectum.reports.study_tables import ranking
-from aspectum.reports.terminal import printable, table
+from aspectum.reports.terminal import table
 from aspectum.tracking.record import find_runs, read_run
 
 _SHOWN = 10  # rows of each table in the terminal
@@ -16,8 +17,10 @@ def run(options: Namespace) -> int:
     folders = [folder for root in options.runs for folder in find_runs(root)]
     if not folders:
         raise AspectumError(f"There is no finished run in {', '.join(map(str, options.runs))}.")
+    (output := OutputFolder(options.output, "report")).check()
     studies = build_studies(map(read_run, folders))
-    write_report(studies, options.output)
+    with output.filling() as draft:
+        write_report(studies, draft)
     for study in studies:
         rows = ranking(study)
         more = f"\n... and {len(rows) - 1 - _SHOWN} more" if len(rows) - 1 > _SHOWN else ""

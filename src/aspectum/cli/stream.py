@@ -89,7 +89,10 @@ def _score(task: Task, model: Model, before: int, rows: list[Row]) -> tuple[byte
     cells, examples, errors = [row[1] for row in rows], [], {}
     for index, row in enumerate(cells):
         try:
-            examples.append(parse(row))
+            example = parse(row)
+            if reason := model.unreadable(example[0]):
+                raise RowError(reason)
+            examples.append(example)
         except RowError as error:
             errors[index] = str(error)
     probabilities = np.full((len(rows), len(model.labels)), np.nan)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from aspectum.errors import printable
 from aspectum.experiment.sweep import Outcome
 from aspectum.reports.terminal import (
     counts_line,
@@ -12,6 +13,7 @@ from aspectum.reports.terminal import (
     percent,
     robustness_table,
     scores_table,
+    seen_text,
     table,
 )
 from aspectum.settings import setting_text
@@ -28,9 +30,9 @@ def print_run(run: Run) -> None:
             heading += f" and {size:,} {role}"
     if record.history:
         heading += f", epoch {record.details['best_epoch']} of {len(record.history)} kept"
-    print(heading)
+    print(printable(heading))
     for split, counts in record.data.counts.items():
-        print(f"  {split} file: {counts_line(counts)}")
+        print(printable(f"  {split} file: {counts_line(counts)}"))
     for row in record.details.get("search", ()):
         if row["chosen"]:
             print(
@@ -59,16 +61,18 @@ def print_sweep(
     overrides: Sequence[Sequence[str]], outcomes: Sequence[Outcome], folder: Path
 ) -> None:
     shared = set(overrides[0]).intersection(*overrides)
-    rows = [["job", "settings", "status", "dev accuracy", "test accuracy", "test macro-F1"]]
+    rows = [
+        ["job", "settings", "status", "dev accuracy", "test accuracy", "test macro-F1", "test seen"]
+    ]
     failures: dict[str, list[str]] = {}
     for number, (given, (status, metrics, error)) in enumerate(
         zip(overrides, outcomes, strict=True), 1
     ):
         settings = " ".join(each.lstrip("+") for each in given if each not in shared)
-        figures = ["", "", ""]
+        figures = [""] * 4
         if metrics:
             scores = (metrics.dev.accuracy, metrics.test.accuracy, metrics.test.macro_f1)
-            figures = [percent(each) for each in scores]
+            figures = [*map(percent, scores), seen_text(metrics.test.seen)]
         else:
             failures.setdefault(error, []).append(str(number))
         rows.append([str(number), settings, status, *figures])

@@ -16,6 +16,7 @@ from omegaconf.errors import OmegaConfBaseException
 from aspectum.cli import overrides as syntax
 from aspectum.cli.console import start_logging
 from aspectum.errors import AspectumError
+from aspectum.outputs import check_folder
 
 _PACKAGED = Path(__file__).parents[1] / "conf"
 CONF = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[3] / "conf"
@@ -98,6 +99,8 @@ def _sweep_job(config: DictConfig) -> Any:
 
 
 def _sweep(app: Any, overrides: list[str]) -> int:
+    if run_dir := syntax.value(overrides, "run_dir"):
+        check_folder(Path(run_dir))
     try:
         batches = app.multirun("train", _sweep_job, syntax.for_sweep(overrides))
     except RuntimeError as error:

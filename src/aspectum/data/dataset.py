@@ -17,13 +17,13 @@ from aspectum.data.extra import (
     source_path,
 )
 from aspectum.data.labelled import Labelled, read_labelled
-from aspectum.data.named import NAMES, PUBLISHED, named_files
+from aspectum.data.named import NAMES, PUBLISHED, SAMPLES, named_files
 from aspectum.data.readers.folders import corpus_splits, review_files
 from aspectum.data.splits import hold_out
 from aspectum.data.table import ReadOptions
 from aspectum.data.terms import Marked, marked_texts
 from aspectum.errors import AspectumError
-from aspectum.example import Example, text_key
+from aspectum.example import Example, text_key, words_key
 from aspectum.files import digest, sha256
 from aspectum.recent import Recent
 
@@ -32,6 +32,7 @@ Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
 
 # A bundled sample's share and seed are fixed, so that `evaluate` never scores what a model saw.
 _SAMPLE_TEST = (0.2, 0)
+IN_TRAINING = "texts also in the training set"
 
 
 class DataSettings(ReadOptions, frozen=True):
@@ -64,6 +65,7 @@ class Dataset:
     unjudged: dict[str, list[Example]] = field(default_factory=dict)  # by split, as in `Labelled`
     extra: list[Example] = field(default_factory=list)
     unlabelled: list[Example] = field(default_factory=list)
+    summaries: list[str] = field(default_factory=list)  # of how each user's file was understood
 
     @property
     def has_aspects(self) -> bool:
@@ -151,14 +153,24 @@ def _build(
             "evaluate on others. Add more, or give data.dev= and data.test= files."
         )
 
+    for name, other in (("training", train), ("dev", splits["dev"])):
+        known = {words_key(example.text) for example in other}
+        if all(words_key(example.text) in known for example in splits["test"]):
+            raise AspectumError(
+                f"Every test text is in the {name} set too, so there is nothing new to score. "
+                f"Give another data.test, or leave {'it' if other is train else 'data.dev'} out "
+                "to have that set cut from the training file."
+            )
     counts = {split: labelled.counts for split, labelled in read.items()}
     seen = {text_key(example.text) for example in train}
     for split in sorted(read.keys() - {"train"}):
         shared = {text_key(example.text) for example in splits[split]} & seen
-        counts[split] = counts[split] + Counter({"texts also in the training set": len(shared)})
+        counts[split] = counts[split] + Counter({IN_TRAINING: len(shared)})
     fingerprint = digest([train, splits["dev"], splits["test"]])
     unjudged = _split_unjudged(read, {"train": train, **splits}, settings)
     data = Dataset(train, splits["dev"], splits["test"], files, {}, fingerprint, unjudged)
+    if settings.name == "files":
+        data.summaries.extend(each.summary for each in read.values())
     counts |= _add_other_sources(data, settings, paths, labels)
     data.counts.update({split: dict(counted) for split, counted in counts.items() if counted})
     return data
@@ -200,13 +212,17 @@ def _add_other_sources(
         return {}
     published = bool({settings.name, *(source for _, source in given)} & PUBLISHED.keys())
     held = [*data.dev, *data.test, *data.unjudged["dev"], *data.unjudged["test"]]
+    for sample in SAMPLES.keys() & {source for _, source in given}:  # one file holds its splits
+        test = named_test_set(sample, ReadOptions(), aspects=sample == "sample", labels=())
+        held += test.examples + test.unjudged
     evaluated, counts = evaluated_texts(held, published=published), {}
     for role, source in given:
         name, options = f"{role} {source}", ReadOptions() if source in NAMES else settings
-        examples, counts[name] = (
+        examples, counts[name], summary = (
             read_extra(paths[name], options, evaluated, labels, aspects=data.has_aspects)
             if role == "extra"
             else read_unlabelled(paths[name], options, evaluated)
         )
         getattr(data, role).extend(examples)
+        data.summaries.extend([summary] * (source not in NAMES))
     return counts

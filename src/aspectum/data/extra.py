@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from aspectum.data.labelled import read_labelled
 from aspectum.data.named import NAMES, PUBLISHED, named_files
 from aspectum.data.readers import open_table
@@ -50,23 +52,24 @@ def excluded_texts(path: Path, options: ReadOptions) -> set[str]:
 
 def read_extra(
     path: Path, options: ReadOptions, evaluated: set[str], labels: Sequence[str], *, aspects: bool
-) -> tuple[list[Example], Counter[str]]:
+) -> tuple[list[Example], Counter[str], str]:
     read = read_labelled(path, options, aspects=aspects, labels=labels)
-    return _without(evaluated, read.examples, read.counts)
+    return *_without(evaluated, read.examples, read.counts), read.summary
 
 
 def read_unlabelled(
     path: Path, options: ReadOptions, evaluated: set[str]
-) -> tuple[list[Example], Counter[str]]:
+) -> tuple[list[Example], Counter[str], str]:
     """The file's aspects if it marks any, and else its sentences. Labels are not read."""
-    examples = []
+    examples, unread = [], "unreadable rows left out"
+    options = replace(options, columns={**options.columns, "label": None, "rating": None})
     with open_table(path, options) as table:
         parser = RowParser(table, options, aspects=table.column("aspect", options) is not None)
         for _, cells in table.rows:
             try:
                 example = parser.parse(cells)
             except RowError:
-                parser.counts["unreadable rows left out"] += 1
+                parser.counts[unread] += 1
                 continue
             if example.spans:
                 examples.append(example)
@@ -75,7 +78,9 @@ def read_unlabelled(
                 examples += [Example(plain.text[start:end]) for start, end in plain.sentences()]
             if len(examples) > MAX_LABELLED_ROWS:
                 raise AspectumError(f"{path} has more than {MAX_LABELLED_ROWS:,} sentences.")
-    return _without(evaluated, examples, parser.counts)
+    return *_without(evaluated, examples, parser.counts), table.summary(
+        unread=parser.counts[unread]
+    )
 
 
 def without_texts_of(held: Sequence[Example], examples: list[Example]) -> list[Example]:

@@ -1,20 +1,37 @@
 """Reading a whole labelled file, for training or evaluation."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from aspectum.data.labels import CONFLICT, POLARITIES, STARS, name_labels, rating_label
+from aspectum.data.labels import (
+    CONFLICT,
+    POLARITIES,
+    SIGNED_POLARITIES,
+    STARS,
+    label_key,
+    name_labels,
+    rating_label,
+)
 from aspectum.data.readers import open_table
 from aspectum.data.rows import EmptyTextError, NoAspectError, RowError, RowParser
-from aspectum.data.table import ReadOptions, Row, Table, matching_columns, missing_column
+from aspectum.data.table import (
+    ReadOptions,
+    Row,
+    Table,
+    matching_columns,
+    missing_column,
+    plain_name,
+)
 from aspectum.errors import AspectumError
 from aspectum.example import Example, words_key
 from aspectum.limits import MAX_LABELLED_ROWS, MAX_LABELS
 from aspectum.text.sentences import PlainText
 
 _MISSING = ("n/a", "#n/a", "na", "nan", "null")
+_UNLABELLED = "rows without a label left out"
+_RARE = 0.01  # of the rows
 _TYPO_FROM = 5  # with this many rows a label on average, a label used once is a slip
 
 
@@ -25,6 +42,7 @@ class Labelled:
     ids: list[str] = field(default_factory=list)  # of the examples, if the file has any
     # What only a tagger learns from: aspects without a usable label, and texts without an aspect.
     unjudged: list[Example] = field(default_factory=list)
+    summary: str = ""  # of how the file was understood
 
     @property
     def texts(self) -> list[str]:
@@ -49,13 +67,11 @@ def read_labelled(
         if aspects is None:
             aspects = table.column("aspect", options) is not None
         elif aspects and table.column("aspect", options) is None:
-            error = missing_column(path, table.header, "aspect", options)
+            error = missing_column(path, table.header, "aspect", "aspect")
             raise AspectumError(f"The model judges aspects, but {error}")
         parser = RowParser(table, options, aspects=aspects)
         if excluded:
-            table.rows = _without(
-                excluded, table.rows, table.required_column("text", options), parser
-            )
+            table.rows = _without(excluded, table.rows, parser)
         rows, ids, unjudged = _labelled_rows(table, parser, options)
 
     renamed = {str(old): str(new) for old, new in (options.labels or {}).items()}
@@ -65,6 +81,8 @@ def read_labelled(
     names = name_labels(
         spellings, {**table.label_names, **renamed} if conventional else renamed, labels
     )
+    if not (renamed or table.label_names) and "label" in table.chosen:
+        _check_numbers(table, [(number, label) for number, _, label in rows], names, labels)
     sizes = Counter(names[label] for _, _, label in rows)
     parser.counts["conflict labels left out"] = sizes.pop(CONFLICT, 0)
     if not sizes:
@@ -78,13 +96,16 @@ def read_labelled(
     usual = labels or (*POLARITIES, *(STARS if options.ratings == "stars" else ()))
     suspicious = len(sizes.keys() & {*usual}) > 1 or len(rows) >= _TYPO_FROM * len(sizes)
     read = Labelled([], parser.counts + table.counts, unjudged=unjudged)
+    scale = "ratings from 1 to 5" * ("rating" in table.chosen)
+    listed = ", ".join(f"{label} ({size:,})" for label, size in sorted(sizes.items()))
+    read.summary = table.summary(scale, f"labels {listed}", unread=parser.counts[_UNLABELLED])
     for index, (number, example, spelling) in enumerate(rows):
         label = names[spelling]
         if label == CONFLICT:
             read.unjudged.append(example)
             continue
         if labels and label not in labels:
-            raise _unknown(table.place(number), spelling, f"the labels are {', '.join(labels)}")
+            raise _unknown(table.place(number), spelling, _both_sets(sizes, labels))
         if sizes[label] == 1 and label not in usual and suspicious:
             raise _unknown(table.place(number), spelling, "no other row has it")
         read.examples.append(Example(example.text, example.spans, label))
@@ -92,11 +113,9 @@ def read_labelled(
     return read
 
 
-def _without(
-    excluded: Set[str], rows: Iterator[Row], column: int, parser: RowParser
-) -> Iterator[Row]:
+def _without(excluded: Set[str], rows: Iterator[Row], parser: RowParser) -> Iterator[Row]:
     for number, cells in rows:
-        if column < len(cells) and words_key(PlainText(cells[column]).text) in excluded:
+        if words_key(PlainText(parser.text(cells)).text) in excluded:
             parser.counts["rows left out by data.exclude"] += 1
         else:
             yield number, cells
@@ -106,12 +125,7 @@ def _labelled_rows(
     table: Table, parser: RowParser, options: ReadOptions
 ) -> tuple[list[tuple[int, Example, str]], list[str], list[Example]]:
     """Each row's number, example and label as the file spells it; their ids; the other examples."""
-    named_rating = options.columns.get("rating")
-    label_column = None if named_rating else table.column("label", options)
-    column = table.column("rating", options) if label_column is None else label_column
-    if column is None:
-        column = table.required_column("label", options)
-
+    column, is_rating = _label_column(table, options)
     rows: list[tuple[int, Example, str]] = []
     ids: list[str] = []
     unjudged: list[Example] = []
@@ -136,10 +150,10 @@ def _labelled_rows(
             raise AspectumError(f"{table.place(number)}: {error}.") from error
         label: str | None = cells[column].strip()
         if not label or label.lower() in _MISSING:
-            parser.counts["rows without a label left out"] += 1
+            parser.counts[_UNLABELLED] += 1
             unjudged += [example] * parser.has_aspects
             continue
-        if label_column is None:
+        if is_rating:
             try:
                 label = rating_label(label, options.ratings)
             except ValueError as error:
@@ -151,6 +165,47 @@ def _labelled_rows(
             if id_column is not None:
                 ids.append(cells[id_column])
     return rows, ids, unjudged + [Example(text) for text in table.bare_texts]
+
+
+def _label_column(table: Table, options: ReadOptions) -> tuple[int, bool]:
+    """Its index, and whether it holds ratings."""
+    label = None if any(options.named("rating")) else table.column("label", options)
+    if label is None:
+        rating = table.column("rating", options)
+        return (
+            (table.required_column("label", options), False) if rating is None else (rating, True)
+        )
+    ratings = matching_columns(table.header, "rating", options)
+    if ratings and plain_name(table.header[label]) == "class" and not options.named("label"):
+        known = {*POLARITIES, CONFLICT, *SIGNED_POLARITIES, *_MISSING}
+        if not known.issuperset(map(label_key, table.sample(label))):  # it may be an airline's
+            fix = "Say which: --column label=NAME or rating=NAME, or data.columns. in training."
+            raise table.ambiguous("label", [label, *ratings], fix)
+    return label, False
+
+
+def _check_numbers(
+    table: Table, rows: list[tuple[int, str]], names: dict[str, str], labels: Sequence[str]
+) -> None:
+    """What a number means depends on which others there are, so those must leave no doubt."""
+    keys = {spelling: label_key(spelling) for spelling in names}
+    minus = [row for row in rows if keys[row[1]] == "-1"]
+    rare = 0 < len(minus) <= max(1, _RARE * len(rows)) and len(rows) >= _TYPO_FROM * len(names)
+    if rare and "0" in keys.values() and names[minus[0][1]] == "negative":
+        why = "hardly another row has it, and it would make every 0 neutral"
+        raise _unknown(table.place(minus[0][0]), minus[0][1], why)
+    found = {*names.values()}
+    if labels and all(map(str.isdecimal, labels)) and len(found) > 1 and found < {*labels}:
+        ends = {min(labels, key=int), max(labels, key=int)}
+        if not ends <= found:
+            raise AspectumError(
+                f"{table.path}: {_both_sets(found, labels)}, so a number may not mean the same in "
+                "both. Say what they mean, as in --label 1=2 or --label 1=1, or with data.labels."
+            )
+
+
+def _both_sets(found: Iterable[str], labels: Sequence[str]) -> str:
+    return f"the file has {', '.join(sorted(found))}, but the labels are {', '.join(labels)}"
 
 
 def _unknown(place: str, spelling: str, why: str) -> AspectumError:

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from unicodedata import normalize
 
+from aspectum.data.ratings import parse_rating
 from aspectum.errors import AspectumError
 
 POLARITIES = ("negative", "neutral", "positive")
@@ -44,9 +46,11 @@ def name_labels(
     return {spelling: names[key] for spelling, key in keys.items()}
 
 
+@lru_cache(maxsize=1024)
 def rating_label(rating: str, scheme: str) -> str | None:
     """A star rating's label, `None` for three stars in the binary scheme."""
-    stars = label_key(rating)
+    read = parse_rating(rating)
+    stars = f"{read.value:g}" if read and read.top in (None, 5) else ""
     if stars not in STARS:
         raise ValueError(f"the rating {rating[:40]!r} is not a whole number from 1 to 5")
     if scheme == "stars":

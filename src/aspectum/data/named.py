@@ -9,7 +9,7 @@ from aspectum.files import data_folder
 
 GITHUB = "https://raw.githubusercontent.com"
 
-_SAMPLES = {"sample": "aspects.csv", "sample_reviews": "reviews.csv"}
+SAMPLES = {"sample": "aspects.csv", "sample_reviews": "reviews.csv"}
 
 _SEMEVAL = (
     "howardhsu/ABSA_preprocessing/2e62b4664e8c8dfa67191906cdf83642b6009c84/dataset/SemEval/14"
@@ -111,13 +111,13 @@ IMDB = RemoteFile(
     "c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe",
     84,
 )
-NAMES = [*_SAMPLES, *PUBLISHED, "imdb"]
+NAMES = [*SAMPLES, *PUBLISHED, "imdb"]
 
 
 def named_files(name: str, splits: tuple[str, ...] = ("train", "dev", "test")) -> dict[str, Path]:
     """The set's file for each of these splits that it has. A sample is one training file."""
-    if name in _SAMPLES:
-        return {"train": Path(__file__).with_name("sample") / _SAMPLES[name]}
+    if name in SAMPLES:
+        return {"train": Path(__file__).with_name("sample") / SAMPLES[name]}
     other = "To train on other files, use data=files data.train=FILE."
     if name == "imdb":
         folder = data_folder()

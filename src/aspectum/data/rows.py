@@ -10,6 +10,7 @@ from aspectum.example import Example, Span
 from aspectum.limits import MAX_TEXT_CHARACTERS
 
 MOVED = "offsets moved to their aspect"
+PARAGRAPH = "\n\n"
 
 
 class RowError(Exception):
@@ -34,7 +35,9 @@ class RowParser:
         self.has_aspects = aspects
         self._width = len(table.header)
         self._text = table.required_column("text", options)
-        self._title = table.column("title", options) if options.columns.get("title") else None
+        self._texts = table.columns("text", options)
+        self.text_names = table.chosen["text"]
+        self._title = table.column("title", options)
         if aspects and self._title is not None:
             raise AspectumError("A title column is for whole reviews; it would move an aspect.")
         self._aspect = self._start = self._end = self._offsets = self._ordinal = None
@@ -44,12 +47,14 @@ class RowParser:
             self._ordinal = table.column("ordinal", options)
             self._start = table.column("start", options)
             self._end = table.column("end", options)
+            if len(self._texts) > 1 and table.chosen.keys() & {"start", "end", "offsets"}:
+                raise AspectumError("Offsets count in one text column; name only that one.")
 
     def parse(self, cells: list[str]) -> Example:
         """The row's example, without its label. `cells` is brought to the header's width."""
         if len(cells) != self._width:
             self._fit_width(cells)
-        text = cells[self._text]
+        text = cells[self._text] if len(self._texts) == 1 else self.text(cells)
         if self._aspect is None:
             return locate(
                 text if self._title is None else with_title(cells[self._title], text), None
@@ -72,6 +77,21 @@ class RowParser:
             if fits and aspect == text[first:last] and aspect.strip():
                 return Example(text, ((first, last),))
         return Example(text, self._checked_spans(text, aspect.strip(), start, end))
+
+    def text(self, cells: list[str]) -> str:
+        """Several text columns are read as the paragraphs of one text."""
+        return PARAGRAPH.join(cells[index] for index in self._texts if index < len(cells))
+
+    def cell_offsets(self, cells: list[str], span: Span) -> tuple[str, int, int]:
+        """The text column in which a span of the whole text lies, and its offsets there."""
+        shift = 0
+        if self._title is not None:
+            shift = len(with_title(cells[self._title], ""))
+        for name, index in zip(self.text_names, self._texts, strict=True):  # noqa: B007
+            if span[0] - shift < len(cells[index]):
+                break
+            shift += len(cells[index]) + len(PARAGRAPH)
+        return name, span[0] - shift, span[1] - shift
 
     def _fit_width(self, cells: list[str]) -> None:
         count, width = len(cells), self._width

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,9 @@ Role = Literal[
 ]
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 1000, 2_000_000  # that show what a column holds
+UNDECODED = re.compile("[\udc80-\udcff]")
+_OFFSETS = re.compile(r"(?:-?\d+(?:[.,]\d+)?(?:\s+|$))+")
 _BLOCK_STEP = 64  # rows between two looks at a block's size
 
 # The first name of a role wins over the others.
@@ -29,7 +33,7 @@ COLUMN_NAMES: dict[Role, tuple[str, ...]] = {
     "offsets": ("termlocation",),
     "ordinal": ("ordinal",),
     "label": ("label", "polarity", "sentiment", "class"),
-    "rating": ("rating", "score", "stars", "reviewscore"),
+    "rating": ("rating", "score", "stars", "reviewscore", "overall"),
     "id": ("id", "exampleid"),
 }
 
@@ -44,9 +48,22 @@ class Unreadable(list[str]):
 class ReadOptions(Settings, frozen=True):
     encoding: str = "utf-8"
     sheet: str | None = None  # of a workbook
-    columns: dict[Role, str | None] = {}  # noqa: RUF012 (msgspec copies it)
+    # "" says that no column plays the role. The text may be in several.
+    columns: dict[Role, str | list[str] | None] = {}  # noqa: RUF012 (msgspec copies it)
     labels: dict[str | int, str | int] | None = None  # the file's name for a label -> ours
     ratings: Literal["binary", "stars"] = "binary"
+
+    def __post_init__(self) -> None:
+        for role in self.columns.keys() - {"text"}:
+            if len(names := self.named(role)) > 1:
+                raise ValueError(f"{' and '.join(map(repr, names))} cannot both be the {role}")
+
+    def named(self, role: Role) -> list[str]:
+        """The columns that the user named for a role."""
+        given = self.columns.get(role)
+        return (
+            [] if given is None else [given] if isinstance(given, str) else [*dict.fromkeys(given)]
+        )
 
     @property
     def codec(self) -> str:
@@ -67,25 +84,56 @@ class Table:
     bare_texts: list[str] = field(default_factory=list)  # known to hold no aspect; fills as read
     blank_rows: list[int] = field(default_factory=list)  # that are skipped; fills as read
     counts: Counter[str] = field(default_factory=Counter)  # of what else gives no row; likewise
+    chosen: dict[str, list[str]] = field(default_factory=dict)  # role -> names; fills as asked
 
     def place(self, number: int) -> str:
         return f"{self.path}, {self.unit} {number}"
 
+    def sample(self, column: int) -> list[str]:
+        """The column's first cells that are not empty. They are still to be read from `rows`."""
+        _, first = next(row_blocks(self.rows, _SAMPLE_ROWS, _SAMPLE_CHARACTERS), (0, []))
+        self.rows = chain(first, self.rows)
+        return [cell for _, cells in first if (cell := "".join(cells[column : column + 1]).strip())]
+
     def column(self, role: Role, options: ReadOptions) -> int | None:
         """The index of the column that plays this role."""
+        return next(iter(self.columns(role, options)), None)
+
+    def columns(self, role: Role, options: ReadOptions) -> list[int]:
         found = matching_columns(self.header, role, options)
-        if len(found) > 1:
-            names = " and ".join(repr(self.header[index]) for index in found)
-            raise AspectumError(f"{self.path}: {names} could each be the {role}. {_naming(role)}")
-        if not found and options.columns.get(role):
-            raise missing_column(self.path, self.header, role, options)
-        return found[0] if found else None
+        if len(found) > max(len(options.named(role)), 1):
+            raise self.ambiguous(role, found)
+        if found and role in ("start", "end") and not options.named(role):
+            cells = self.sample(found[0])  # `from` and `to` may as well be airports
+            found *= not cells or any(_OFFSETS.fullmatch(cell[:200]) for cell in cells)
+        if found:
+            self.chosen[role] = [self.header[index] for index in found]
+        return found
 
     def required_column(self, role: Role, options: ReadOptions) -> int:
         index = self.column(role, options)
         if index is None:
-            raise missing_column(self.path, self.header, role, options)
+            raise missing_column(self.path, self.header, role, role)
         return index
+
+    def ambiguous(self, role: Role, columns: list[int], fix: str = "") -> AspectumError:
+        names = " and ".join(repr(self.header[index]) for index in columns)
+        return AspectumError(
+            f"{self.path}: {names} could each be the {role}. {fix or _naming(role)}"
+        )
+
+    def summary(self, *findings: str, unread: int = 0) -> str:
+        """One line on how the file was understood."""
+        roles = (f"{role} {' + '.join(map(repr, names))}" for role, names in self.chosen.items())
+        parts = [", ".join(roles), *findings, f"cells that could not be read: {unread:,}"]
+        return f"Read {self.path}: {'; '.join(filter(None, parts))}."
+
+
+def decodable(rows: Iterator[Row], options: ReadOptions) -> Iterator[Row]:
+    """For rows that were decoded with `surrogateescape`."""
+    reason = f"it is not {options.encoding} text; name the file's encoding with --encoding"
+    for number, cells in rows:
+        yield number, Unreadable(reason) if UNDECODED.search("".join(cells)) else cells
 
 
 def row_blocks(rows: Iterator[Row], size: int, characters: int) -> Iterator[tuple[int, list[Row]]]:
@@ -107,6 +155,8 @@ def cell_text(value: object) -> str:
     """A typed format's value as a CSV file would have it."""
     if isinstance(value, str):
         return value
+    if isinstance(value, bytes):  # no text, such as a picture
+        return value.hex()
     if isinstance(value, float) and not value.is_integer():
         return "" if value != value else repr(value)
     if isinstance(value, list | dict):
@@ -119,21 +169,26 @@ def plain_name(column: str) -> str:
 
 
 def matching_columns(header: list[str], role: Role, options: ReadOptions) -> list[int]:
-    chosen = options.columns.get(role)
-    if chosen in header:
-        return [index for index, name in enumerate(header) if name == chosen]
-    names = (plain_name(chosen) or chosen,) if chosen else COLUMN_NAMES[role]
-    plain = [plain_name(name) for name in header]
-    wanted = names[:1] if names[0] in plain else names
+    if named := options.named(role):
+        return [index for name in named for index in columns_named(header, name)]
+    names, plain = COLUMN_NAMES.get(role, ()), [plain_name(name) for name in header]
+    wanted = names[:1] if {*names[:1]} <= {*plain} else names
     return [index for index, name in enumerate(plain) if name in wanted]
 
 
-def missing_column(
-    path: Path, header: list[str], role: Role, options: ReadOptions
-) -> AspectumError:
-    wanted = options.columns.get(role) or role
-    found = ", ".join(repr(name[:40]) for name in header[:20])
+def columns_named(header: list[str], name: str) -> list[int]:
+    """Exactly so, or else in any letter case and punctuation."""
+    key = str if name in header else lambda each: plain_name(each) or each
+    return [index for index, each in enumerate(header) if name and key(each) == key(name)]
+
+
+def missing_column(path: Path, header: list[str], role: Role, wanted: str) -> AspectumError:
+    found = ", ".join(repr(name[:300]) for name in header[:40])
     return AspectumError(f"{path} has no '{wanted}' column; its header is {found}. {_naming(role)}")
+
+
+def missing_text(path: Path, header: list[str], options: ReadOptions) -> AspectumError:
+    return missing_column(path, header, "text", (options.named("text") or ["text"])[0])
 
 
 def _naming(role: Role) -> str:

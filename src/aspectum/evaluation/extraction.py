@@ -1,11 +1,13 @@
 """Scores for finding aspect terms, alone and together with their polarity."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import msgspec
 
 from aspectum.data.terms import Marked
 from aspectum.evaluation.metrics import ClassScores
+from aspectum.evaluation.overlap import Overlap, rows_to_score
 from aspectum.example import Example
 from aspectum.models.base import Model
 
@@ -14,9 +16,15 @@ class Extraction(msgspec.Struct):
     texts: int
     terms: ClassScores  # a term is right if both its offsets are
     pairs: ClassScores  # and its label too; a true term without a usable label counts neither way
+    seen: Overlap | None = None  # in texts
 
 
-def evaluate_extraction(model: Model, marked: Sequence[Marked]) -> Extraction:
+def evaluate_extraction(
+    model: Model, marked: Sequence[Marked], *, published: bool = False, is_dev: bool = False
+) -> Extraction:
+    seen = model.seen.among((each.text for each in marked), dev=not is_dev)
+    kept, overlap = rows_to_score(seen, complete=model.seen.complete, published=published)
+    marked = list(compress(marked, kept))
     found = model.find_terms([each.text for each in marked])
     hits = [
         Example(text, (span,), terms[span])
@@ -33,6 +41,7 @@ def evaluate_extraction(model: Model, marked: Sequence[Marked]) -> Extraction:
         len(marked),
         _scores(len(hits), predicted, len(labels)),
         _scores(right, predicted - len(hits) + len(judged), sum(map(bool, labels))),
+        overlap,
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from aspectum.data.splits import fold_numbers, hold_out
 from aspectum.evaluation.metrics import Scores, score
+from aspectum.evaluation.overlap import rows_to_score
 from aspectum.example import Example
 from aspectum.models.base import Model
 
@@ -23,9 +24,29 @@ class Evaluation(NamedTuple):
         return predicted == [example.label for example in self.examples]
 
 
-def evaluate(model: Model, examples: Sequence[Example]) -> Evaluation:
-    probabilities = model.predict_proba(examples)
+def evaluate(
+    model: Model, examples: Sequence[Example], *, published: bool = False, is_dev: bool = False
+) -> Evaluation:
+    """`is_dev` says that these are the model's own dev examples, which it is bound to know."""
+    seen = model.seen.among((each.text for each in examples), dev=not is_dev)
+    return _scored(model, examples, model.predict_proba(examples), seen, published=published)
+
+
+def _scored(
+    model: Model,
+    examples: Sequence[Example],
+    probabilities: np.ndarray,
+    seen: np.ndarray,
+    *,
+    published: bool = False,
+) -> Evaluation:
+    kept, overlap = rows_to_score(seen, complete=model.seen.complete, published=published)
+    right = probabilities.argmax(axis=1) == model.targets(examples)
+    overlap.score_of_all = float(right.mean())
+    overlap.score_of_unseen = None if seen.all() else float(right[~seen].mean())
+    examples, probabilities = list(compress(examples, kept)), probabilities[kept]
     scores = score(examples, probabilities, model.labels, model.majority_label)
+    scores.seen = overlap
     return Evaluation(examples, probabilities, scores)
 
 
@@ -42,17 +63,15 @@ def cross_validate(
     the model that is scored on it.
     """
     numbers = fold_numbers(examples, folds, seed)
-    results = []
+    results, by_fold = [], []
     for fold in range(folds):
         train, dev = hold_out(list(compress(examples, numbers != fold)), dev_share, seed)
         model = fit(fold, train, dev)
         held = list(compress(examples, numbers == fold))
         model.require_labels(held)
-        results.append(evaluate(model, held))
-    pooled = score(
-        [example for result in results for example in result.examples],
-        np.concatenate([result.probabilities for result in results]),
-        model.labels,
-        model.majority_label,
-    )
-    return pooled, [result.scores for result in results]
+        seen = model.seen.among(each.text for each in held)
+        results.append((held, model.predict_proba(held), seen))
+        by_fold.append(_scored(model, *results[-1]).scores)
+    helds, probabilities, masks = zip(*results, strict=True)
+    pooled = [example for held in helds for example in held]
+    return _scored(model, pooled, *map(np.concatenate, (probabilities, masks))).scores, by_fold

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from aspectum.data.splits import text_numbers
+from aspectum.evaluation.overlap import Overlap
 from aspectum.example import Example
 
 _RESAMPLES = 2000
@@ -35,6 +36,7 @@ class Scores(msgspec.Struct):
     calibration_error: float | None = None
     disagreeing_examples: int = 0  # aspects in a text whose aspects do not all have one label
     disagreeing_accuracy: float | None = None
+    seen: Overlap | None = None
 
 
 def score(

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
+from aspectum.evaluation.overlap import Overlap
+
 # An example's id is its source's, with the variant's number after `_adv`. The authors' files of
 # predictions call the last variant 4.
 _VARIANTS = {"": "original", "1": "revtgt", "2": "revnon", "3": "adddiff", "4": "adddiff"}
@@ -20,6 +22,7 @@ class Robustness(msgspec.Struct):
     score: float  # the share of source examples that are right together with all their variants
     sources: int
     variants: dict[str, VariantScore]
+    seen: Overlap | None = None
 
 
 def has_variants(ids: Sequence[str]) -> bool:
@@ -29,7 +32,7 @@ def has_variants(ids: Sequence[str]) -> bool:
     return known and any(number for _, _, number in parts)
 
 
-def robustness(ids: Sequence[str], right: np.ndarray) -> Robustness:
+def robustness(ids: Sequence[str], right: np.ndarray, seen: Overlap | None = None) -> Robustness:
     parts = [each.partition("_adv") for each in ids]
     names, source = np.unique([part[0] for part in parts], return_inverse=True)
     variant = np.array([_VARIANTS[part[2]] for part in parts])
@@ -44,4 +47,4 @@ def robustness(ids: Sequence[str], right: np.ndarray) -> Robustness:
         for name in dict.fromkeys(_VARIANTS.values())
         if (chosen := variant == name).any()
     }
-    return Robustness(float(np.mean(np.bincount(source, ~right) == 0)), len(names), variants)
+    return Robustness(float(np.mean(np.bincount(source, ~right) == 0)), len(names), variants, seen)

@@ -1,6 +1,7 @@
 """Where a job's run folder and model go. Nothing is replaced unasked."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -9,6 +10,7 @@ from aspectum.errors import AspectumError
 from aspectum.experiment.job import Job
 from aspectum.files import is_taken
 from aspectum.models.manifest import MANIFEST
+from aspectum.outputs import OutputFolder
 from aspectum.tracking.record import RECORD
 
 OUTPUTS, CHECKPOINTS = Path("outputs"), Path("checkpoints")
@@ -18,7 +20,16 @@ OUTPUTS, CHECKPOINTS = Path("outputs"), Path("checkpoints")
 class Folders:
     run: Path
     checkpoint: Path
-    replace: bool
+    inputs: Sequence[Path]
+
+    @property
+    def outputs(self) -> tuple[OutputFolder, OutputFolder]:
+        model = OutputFolder(self.checkpoint, "model", self.inputs)
+        return model, OutputFolder(self.run, "run", self.inputs)
+
+    @property
+    def finished(self) -> bool:
+        return (self.run / RECORD).is_file() and (self.checkpoint / MANIFEST).is_file()
 
 
 def job_name(job: Job, fingerprint: str) -> str:
@@ -31,8 +42,8 @@ def sweep_folders(job: Job, name: str, sweep: Path) -> Folders:
     """The name holds the job's fingerprint, so whatever is there is this same job's."""
     checkpoints = _chosen(job.run.checkpoint) or CHECKPOINTS / sweep.resolve().name
     if checkpoints.resolve() == sweep.resolve():
-        return Folders(sweep / name, sweep / name / "model", replace=True)
-    return Folders(sweep / name, checkpoints / name, replace=True)
+        return Folders(sweep / name, sweep / name / "model", job.inputs)
+    return Folders(sweep / name, checkpoints / name, job.inputs)
 
 
 def single_folders(job: Job, name: str) -> Folders:
@@ -42,25 +53,28 @@ def single_folders(job: Job, name: str) -> Folders:
             checkpoint or not is_taken(CHECKPOINTS / free)
         ):
             break
-    folders = Folders(run or OUTPUTS / free, checkpoint or CHECKPOINTS / free, job.run.overwrite)
+    folders = Folders(run or OUTPUTS / free, checkpoint or CHECKPOINTS / free, job.inputs)
     if folders.run.resolve().is_relative_to(folders.checkpoint.resolve()):
         raise AspectumError("run_dir must not be the checkpoint folder or lie inside it.")
     return folders
 
 
 def check_chosen_folders(job: Job) -> None:
-    for key, marker in (("run_dir", RECORD), ("checkpoint", MANIFEST)):
-        folder = _chosen(getattr(job.run, key))
-        if folder and Path.cwd().is_relative_to(folder.resolve()):
-            raise AspectumError(f"{key}={folder} holds the current folder; choose one below it.")
-        if folder is None or not is_taken(folder):
+    run, checkpoint = _chosen(job.run.run_dir), _chosen(job.run.checkpoint)
+    for key, folder in (("run_dir", run), ("checkpoint", checkpoint)):
+        if folder is None:
             continue
-        if not (folder / marker).is_file():  # even overwrite=true only replaces what we wrote
-            raise AspectumError(f"{key}={folder} already holds other files; choose another folder.")
-        if not job.run.overwrite:
+        if Path.cwd().is_relative_to(folder.resolve()):
+            raise AspectumError(f"{key}={folder} holds the current folder; choose one below it.")
+        output = OutputFolder(folder, "run" if key == "run_dir" else "model", job.inputs)
+        if output.was_filled and not job.run.overwrite:
             raise AspectumError(
                 f"{key}={folder} already exists. Choose another folder, or add overwrite=true."
             )
+        others = folder.is_dir() and {*folder.iterdir()} - {checkpoint, *folder.glob(".*.partial")}
+        if others and not output.was_filled:
+            raise AspectumError(f"{key}={folder} already holds other files; choose another folder.")
+        output.check()
 
 
 def _chosen(folder: str | None) -> Path | None:

@@ -1,11 +1,12 @@
 """One job's settings, checked before any data is read."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 
-from aspectum.data.dataset import DataSettings, Seed
+from aspectum.data.dataset import DataSettings, Seed, sources
 from aspectum.errors import AspectumError
 from aspectum.models.base import Model
 from aspectum.models.fit import TrainerSettings
@@ -45,6 +46,18 @@ class Job:
     model_class: type[Model]
     model_settings: Any
     flat_model_settings: dict[str, Any]
+
+    @property
+    def teacher(self) -> str | None:
+        return getattr(self.model_settings, "teacher", None)
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The user's files and models that it reads."""
+        run, data = self.run, self.run.data
+        names = [data.train, data.dev, data.test, data.exclude, run.vectors.path, run.reuse]
+        names += [self.teacher, *sources(data, "extra"), *sources(data, "unlabelled")]
+        return [Path(name).expanduser() for name in names if name]
 
 
 def parse_job(config: dict[str, Any]) -> Job:

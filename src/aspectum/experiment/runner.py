@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from aspectum.experiment.folders import (
 )
 from aspectum.experiment.job import Job
 from aspectum.experiment.trial import Trial
-from aspectum.files import cache_folder, digest, draft_folder, publish
+from aspectum.files import cache_folder, digest
 from aspectum.models.base import Model
 from aspectum.reports.predictions import write_evaluation
 from aspectum.reports.search import search_table
@@ -44,10 +44,14 @@ def run_job(job: Job, sweep: Path | None = None) -> Result:
     def choose_folders() -> Folders:
         return sweep_folders(job, name, sweep) if sweep else single_folders(job, name)
 
+    if sweep is None:
+        choose_folders().outputs[1].check()
     with _workspace(choose_folders().run.resolve().parent / f".{name}.partial") as workspace:
         folders = choose_folders()  # again: a twin of this job may have finished meanwhile
-        if sweep and (folders.run / record.RECORD).is_file() and not job.run.overwrite:
+        if sweep and folders.finished and not job.run.overwrite:
             return Result(record.read_run(folders.run), reused=True)
+        for output in folders.outputs:
+            output.check()
         tracker, failed = Tracker(job.run.logger), True
         flat = flatten({key: value for key, value in job.config.items() if key != "logger"})
         tracker.start(name, sweep.resolve().name if sweep else None, flat, workspace.parent)
@@ -77,9 +81,10 @@ def _workspace(folder: Path) -> Iterator[Path]:
 
 
 def _publish(trial: Trial, run: Run, model: Model, test: Evaluation, folders: Folders) -> None:
-    """Write both folders under hidden names, and rename them only when both are whole."""
-    with ExitStack() as drafts:
-        draft = replace(run, folder=drafts.enter_context(draft_folder(folders.run)))
+    """Neither folder changes until both are written."""
+    model_output, run_output = folders.outputs
+    with run_output.filling() as run_draft, model_output.filling() as model_draft:
+        draft = replace(run, folder=run_draft)
         record.write_run(draft, trial.job.config)
         write_evaluation(draft.folder / record.PREDICTIONS, test)
         if tried := run.record.details.get("search"):
@@ -88,12 +93,4 @@ def _publish(trial: Trial, run: Run, model: Model, test: Evaluation, folders: Fo
             from aspectum.reports.run_plots import draw_run  # loads matplotlib
 
             draw_run(draft, test, model.word_views(trial.data.train))
-        checkpoint, run_folder = folders.checkpoint.resolve(), folders.run.resolve()
-        if checkpoint.is_relative_to(run_folder):
-            (inside := draft.folder / checkpoint.relative_to(run_folder)).mkdir(parents=True)
-            model.save_without_vectors(inside)
-        else:
-            saved = drafts.enter_context(draft_folder(checkpoint))
-            model.save_without_vectors(saved)
-            publish(saved, checkpoint, replace=folders.replace)
-        publish(draft.folder, run_folder, replace=folders.replace)
+        model.save_without_vectors(model_draft)

@@ -35,6 +35,7 @@ from aspectum.models.base import Model
 from aspectum.models.fit import FitLog, FitOptions
 from aspectum.models.neural.sequence.settings import TaggerSettings, WordTagger
 from aspectum.models.store import load_model, model_digest
+from aspectum.provenance import git_commit, source_hash
 from aspectum.settings import flatten
 from aspectum.tracking import record
 from aspectum.tracking.record import DataRecord, Metrics, Record, Run
@@ -57,6 +58,8 @@ class Trial:
             self.data = load_dataset(
                 job.run.data, aspects=kind.needs_aspects or bool(tagger) or None
             )
+        for summary in self.data.summaries:
+            log.info(summary)
         with self._timed("vectors"):
             self.vectors = None
             wanted = kind.uses_vectors(job.model_settings, aspects=self.data.has_aspects)
@@ -70,6 +73,7 @@ class Trial:
             "folds": job.run.folds,
             "trainer.precision": job.run.trainer.precision,
             "version": aspectum.__version__,
+            "source": source_hash(),
         }
         self.settings |= kind.dependencies(job.model_settings)
         if tagger:
@@ -162,7 +166,10 @@ class Trial:
                 each: evaluate_extraction(model, data.marked(each)) for each in ("dev", "test")
             }
         with self._timed("evaluation"):
-            dev, test = evaluate(model, data.dev), evaluate(model, data.test)
+            dev, test = (
+                evaluate(model, data.dev, published=run.data.name in PUBLISHED, is_dev=True),
+                evaluate(model, data.test, published=run.data.name in PUBLISHED),
+            )
             arts = None if run.reuse else _arts(model, run.data.name)
 
         entry = Record(
@@ -178,6 +185,7 @@ class Trial:
             seconds=self.seconds | fit.seconds | {"total": time.perf_counter() - self.started},
             history=fit.history,
             details=fit.details,
+            commit=git_commit(),
         )
         result = Run(
             folders.run, entry, Metrics(dev.scores, test.scores, pooled, folds, arts, extraction)
@@ -193,7 +201,8 @@ def _arts(model: Model, name: str) -> Robustness | None:
     except AspectumError as error:  # the trained model is worth more than this one score
         log.warning("The run has no ARTS score. %s", error)
         return None
-    return robustness(data.ids, evaluate(model, data.examples).right)
+    result = evaluate(model, data.examples, published=True)
+    return robustness(data.ids, result.right, result.scores.seen)
 
 
 def _data_record(name: str, data: Dataset) -> DataRecord:

@@ -13,7 +13,7 @@ from aspectum import __version__
 from aspectum.data.rows import RowError, locate
 from aspectum.errors import AspectumError
 from aspectum.example import Example, Span
-from aspectum.files import draft_folder, is_taken, publish, write_json
+from aspectum.files import write_json
 from aspectum.limits import MAX_TEXT_CHARACTERS
 from aspectum.models.calibration import fit_temperature, tempered
 from aspectum.models.explanation import Explanation
@@ -27,7 +27,10 @@ from aspectum.models.manifest import (
 )
 from aspectum.models.mentions import find_mentions
 from aspectum.models.results import Mention, Prediction, WordViews
+from aspectum.models.seen import SeenTexts
+from aspectum.outputs import OutputFolder, check_new_folder
 from aspectum.settings import Settings
+from aspectum.text.languages import foreign_language, languages_of
 from aspectum.text.topics import Topics
 from aspectum.vectors.cache import VectorSource
 from aspectum.vectors.table import WordVectors
@@ -58,6 +61,8 @@ class Model(ABC):
         self.has_aspects = False  # or it judges whole reviews
         self.temperature = 1.0  # fitted on dev
         self.tagger: TermFinder | None = None
+        self.seen = SeenTexts.of(complete=False)
+        self.languages: list[str] = []  # that it reads; empty for any
 
     @classmethod
     def uses_vectors(cls, settings: Any, *, aspects: bool) -> bool:
@@ -107,9 +112,18 @@ class Model(ABC):
             raise AspectumError("data.unlabelled needs model=memnet_plus and a model.teacher.")
         if options.extra and not self.weighs_extra:
             train = [*train, *options.extra]
+        texts = [each.text for each in (*train, *options.extra, *options.unlabelled)]
+        self.seen = SeenTexts.of(texts, (each.text for each in dev))
+        self.languages = languages_of(texts)
         log = self._fit(train, dev, options)
         self.temperature = fit_temperature(self._probabilities(dev), self.targets(dev), self.doubt)
         return log
+
+    def unreadable(self, text: str) -> str | None:
+        """Why the model cannot judge this text, if it cannot."""
+        if language := foreign_language(text, self.languages):
+            return f"the model reads {' and '.join(self.languages)}, and this may be {language}"
+        return None
 
     def require_labels(self, examples: Sequence[Example]) -> None:
         if lost := {str(each.label) for each in examples} - self.label_counts.keys():
@@ -164,13 +178,11 @@ class Model(ABC):
     def save(self, folder: str | Path) -> None:
         """Write a self-contained copy into a new folder."""
         folder = Path(folder).expanduser()
-        if is_taken(folder):
-            raise AspectumError(f"{folder} already exists; choose another folder.")
-        with draft_folder(folder) as draft:
+        check_new_folder(folder)
+        with OutputFolder(folder, "model").filling() as draft:
             self.save_without_vectors(draft)
             if self.vectors:
                 self.vectors.copy_to(draft / "vectors")
-            publish(draft, folder)
 
     def save_without_vectors(self, folder: Path) -> None:
         """Fill an empty folder. Pretrained vectors are referred to, not copied."""
@@ -187,7 +199,9 @@ class Model(ABC):
             else None,
             self.temperature,
             msgspec.to_builtins(self.tagger.settings) if self.tagger else None,
+            self.languages,
         )
+        self.seen.save(folder)
         self.save_state(folder)
         if self.tagger:
             self.tagger.save(folder / TAGGER_FOLDER)
@@ -234,6 +248,8 @@ class Model(ABC):
         if wanted and not self.has_aspects:
             raise AspectumError("This model judges whole reviews and takes no aspects.")
         try:
+            if reason := self.unreadable(text):
+                raise RowError(reason)
             return [locate(text, aspect) for aspect in wanted or [None]]
         except RowError as error:
             raise AspectumError(f"Cannot score {text[:60]!r}: {error}.") from error

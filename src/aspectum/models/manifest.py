@@ -7,7 +7,7 @@ import msgspec
 from aspectum.settings import Positive
 from aspectum.vectors.cache import VectorSource
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 TAGGER_FOLDER = "tagger"
 
@@ -28,3 +28,4 @@ class Manifest(msgspec.Struct):
     vectors: StoredVectors | None
     temperature: Positive = 1.0
     tagger: dict[str, Any] | None = None
+    languages: list[str] | None = None  # that it reads; empty for any

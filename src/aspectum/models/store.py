@@ -20,6 +20,7 @@ from aspectum.models.manifest import (
     StoredVectors,
 )
 from aspectum.models.neural.sequence.settings import TaggerSettings
+from aspectum.models.seen import SeenTexts
 from aspectum.settings import parse_settings
 from aspectum.vectors.cache import cached_vectors, open_vectors
 from aspectum.vectors.table import WordVectors
@@ -61,6 +62,9 @@ def load_model(folder: Path) -> Model:
         model.vector_source = manifest.vectors.source
     try:
         model.load_state(folder)
+        model.languages = ["English"] if manifest.languages is None else manifest.languages
+        if manifest.format_version > 1:
+            model.seen = SeenTexts.load(folder)
         if manifest.tagger:
             from aspectum.models.neural.sequence.tagging import Tagger  # loads torch
 

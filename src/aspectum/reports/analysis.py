@@ -16,6 +16,7 @@ from aspectum.analysis.reviews import ReviewSummary, review_score
 from aspectum.analysis.scan import Scan
 from aspectum.analysis.shares import ENOUGH, Shares
 from aspectum.data.labels import label_values
+from aspectum.data.ratings import Scale
 from aspectum.pages import render
 from aspectum.reports.spreadsheet import csv_bytes, csv_rows
 
@@ -40,6 +41,8 @@ class Source:
     unit: str
     skipped: Sequence[tuple[int | None, int, str]]
     own_topics: bool
+    scale: Scale | None
+    seen: int  # reviews that the model was trained on
 
 
 def write_page(path: Path, source: Source, summary: AspectSummary | ReviewSummary) -> None:
@@ -100,6 +103,7 @@ def write_mentions(path: Path, scan: Scan, labels: list[str], names: dict[str, s
             *_verdict(labels),
             pl.col("name").alias("topic"),
             "sentence",
+            pl.col("^column$"),  # if the text is in several
         )
         for block in _blocks(scan, "mentions")
     )

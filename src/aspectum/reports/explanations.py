@@ -1,7 +1,7 @@
 """Each hop's attention in a terminal."""
 
+from aspectum.errors import printable
 from aspectum.models.explanation import Explanation, Piece, hop_pieces
-from aspectum.reports.terminal import printable
 
 _STRONGEST = 4  # words named for each hop where there is no colour
 _BACKGROUNDS = (230, 229, 222, 215, 208)  # of the 256 terminal colours, pale to orange

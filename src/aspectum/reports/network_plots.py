@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.ticker import MaxNLocator
 
-from aspectum.files import atomic_file
 from aspectum.reports.figures import figure
 from aspectum.social.spectral import Spectrum
 
@@ -15,7 +14,7 @@ _DRAWN_NODES = 20_000
 
 def draw_network(folder: Path, spectrum: Spectrum, communities: np.ndarray) -> None:
     values, cut = spectrum.eigenvalues, spectrum.cut
-    with atomic_file(folder / "spectrum.png") as draft, figure(draft, size=(6, 4)) as (axes,):
+    with figure(folder / "spectrum.png", size=(6, 4)) as (axes,):
         ranks = np.arange(1, len(values) + 1)
         axes.plot(ranks[:cut], values[:cut], "o", label="used")
         axes.plot(ranks[cut:], values[cut:], "o", color="grey", label="not used")
@@ -28,7 +27,7 @@ def draw_network(folder: Path, spectrum: Spectrum, communities: np.ndarray) -> N
     drawn = np.random.default_rng(0).permutation(len(nodes))[:_DRAWN_NODES]
     shown = communities[nodes[drawn]]
     colours = colormaps["tab10" if shown.max() <= 10 else "tab20"]
-    with atomic_file(folder / "layout.png") as draft, figure(draft, 2, (5, 4.5)) as both:
+    with figure(folder / "layout.png", 2, (5, 4.5)) as both:
         for other, axes in enumerate(both, 1):
             size = np.clip(4000 / len(drawn), 2, 30)
             x, y = places[drawn][:, [0, other]].T

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from aspectum.data.dataset import IN_TRAINING
 from aspectum.data.splits import text_numbers
 from aspectum.errors import AspectumError
 from aspectum.evaluation.significance import Spread, holm, paired_p_value, spread
@@ -44,6 +45,14 @@ class Group:
                 for each in figures
             ]
         return None if None in figures else spread(figures)
+
+    @property
+    def seen(self) -> str:
+        """The test examples that were seen in training, for the seed that saw most."""
+        if overlaps := [run.metrics.test.seen for run in self.runs if run.metrics.test.seen]:
+            return str(max(overlaps, key=lambda each: each.examples))
+        counted = self.runs[0].record.data.counts.get("test", {})  # all that format 1 says
+        return f"{texts:,} texts" if (texts := counted.get(IN_TRAINING)) else "unknown"
 
     def mean(self, split: str) -> float:
         return float(np.mean([getattr(run.metrics, split).accuracy for run in self.runs]))
@@ -97,7 +106,10 @@ def build_studies(runs: Iterable[Run]) -> list[Study]:
     nested: dict[str, dict[str, dict[int, Run]]] = defaultdict(lambda: defaultdict(dict))
     for run in sorted(runs, key=lambda run: run.record.finished):
         record = run.record
-        nested[record.data.fingerprint][digest([record.model, record.settings])][record.seed] = run
+        rows = (
+            f"{record.data.fingerprint[:6]}-{run.metrics.test.examples} {record.data.fingerprint}"
+        )
+        nested[rows][digest([record.model, record.settings])][record.seed] = run
 
     studies = []
     for by_settings in nested.values():
@@ -113,7 +125,7 @@ def build_studies(runs: Iterable[Run]) -> list[Study]:
     titles = [study.title for study in studies]
     for study, fingerprint in zip(studies, nested, strict=True):
         if titles.count(study.title) > 1:
-            study.title += f" {fingerprint[:6]}"
+            study.title += f" {fingerprint.split()[0]}"
     return sorted(studies, key=lambda study: study.title)
 
 

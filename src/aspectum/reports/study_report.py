@@ -4,7 +4,6 @@ import base64
 from collections.abc import Sequence
 from pathlib import Path
 
-from aspectum.files import draft_folder
 from aspectum.pages import render
 from aspectum.reports import study_tables as tables
 from aspectum.reports.study import Study
@@ -12,31 +11,25 @@ from aspectum.reports.study_plots import draw_study
 
 
 def write_report(studies: Sequence[Study], folder: Path) -> None:
-    """Everything is made first, so a failure leaves an earlier report as it was."""
-    with draft_folder(folder / "report") as draft:
-        markdown, latex, sections = [f"# Results\n\n{tables.METHOD}\n"], [], []
-        for number, study in enumerate(studies, 1):
-            sizes = study.groups[0].runs[0].record.data.sizes
-            summary = ", ".join(f"{size:,} {split}" for split, size in sizes.items()) + " examples."
-            shown = [rows for rows in (tables.ranking(study), tables.comparisons(study)) if rows]
-            plots = draw_study(study, draft, number)
+    markdown, latex, sections = [f"# Results\n\n{tables.METHOD}\n"], [], []
+    for number, study in enumerate(studies, 1):
+        sizes = study.groups[0].runs[0].record.data.sizes
+        summary = ", ".join(f"{size:,} {split}" for split, size in sizes.items()) + " examples."
+        shown = [rows for rows in (tables.ranking(study), tables.comparisons(study)) if rows]
+        plots = draw_study(study, folder, number)
 
-            markdown.append(f"## {tables.markdown_text(study.title)}\n\n{summary}\n")
-            markdown += map(tables.markdown, shown)
-            markdown += [f"![]({p.name})\n\n{tables.markdown_text(text)}\n" for p, text in plots]
-            latex += [tables.latex(rows, f"{study.title}: {summary}") for rows in shown]
-            images = [(base64.b64encode(path.read_bytes()).decode(), text) for path, text in plots]
-            sections.append((study.title, summary, shown, images))
+        markdown.append(f"## {tables.markdown_text(study.title)}\n\n{summary}\n")
+        markdown += map(tables.markdown, shown)
+        markdown += [f"![]({p.name})\n\n{tables.markdown_text(text)}\n" for p, text in plots]
+        latex += [tables.latex(rows, f"{study.title}: {summary}") for rows in shown]
+        images = [(base64.b64encode(path.read_bytes()).decode(), text) for path, text in plots]
+        sections.append((study.title, summary, shown, images))
 
-        texts = {
-            "report.md": "\n".join(markdown),
-            "results.tex": "\n".join(
-                [f"% Needs \\usepackage{{booktabs}}.\n% {tables.METHOD}", *latex]
-            ),
-            "report.html": render("report.html", method=tables.METHOD, sections=sections),
-        }
-        for name, text in texts.items():
-            (draft / name).write_text(text, encoding="utf-8")
-        (draft / "results.csv").write_bytes(tables.results_csv(studies))
-        for path in list(draft.iterdir()):
-            path.replace(folder / path.name)
+    texts = {
+        "report.md": "\n".join(markdown),
+        "results.tex": "\n".join([f"% Needs \\usepackage{{booktabs}}.\n% {tables.METHOD}", *latex]),
+        "report.html": render("report.html", method=tables.METHOD, sections=sections),
+    }
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    (folder / "results.csv").write_bytes(tables.results_csv(studies))

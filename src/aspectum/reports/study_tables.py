@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from aspectum.errors import printable
 from aspectum.evaluation.significance import Spread
 from aspectum.reports.spreadsheet import csv_rows
 from aspectum.reports.study import Study
-from aspectum.reports.terminal import filled_columns, percent, printable
+from aspectum.reports.terminal import filled_columns, percent
 from aspectum.settings import setting_text
 
 Rows = list[list[str]]  # the header first
@@ -15,7 +16,8 @@ METHOD = (
     "Scores are percentages: the mean over seeds ± half of its 95% interval (Student's t). "
     "Rows are ranked by dev accuracy. p comes from a paired t-test over the test sentences, on "
     "accuracy averaged over seeds, with Holm's correction within each table. Runs are averaged "
-    "only if they differ in nothing but the seed."
+    "only if they differ in nothing but the seed. Test seen counts the test examples whose "
+    "text a model saw in training."
 )
 
 _SCORES = {
@@ -48,11 +50,11 @@ def _p(value: float) -> str:
 
 
 def ranking(study: Study) -> Rows:
-    rows = [["model", "settings", "seeds", *_SCORES, "p against first"]]
+    rows = [["model", "settings", "seeds", *_SCORES, "test seen", "p against first"]]
     p_values = ["", *(_p(each.p_value) for each in study.against_best)]
     for group, p_value in zip(study.groups, p_values, strict=True):
         scores = [with_margin(group.spread(*which)) for which in _SCORES.values()]
-        rows.append([group.model, group.label, str(len(group.runs)), *scores, p_value])
+        rows.append([group.model, group.label, str(len(group.runs)), *scores, group.seen, p_value])
     return filled_columns(rows)
 
 
@@ -103,7 +105,7 @@ def results_csv(studies: Sequence[Study]) -> bytes:
         for split, metric in _SCORES.values()
         for part in ("mean", "sd", "ci95")
     ]
-    rows = [["data", "model", "seeds", *parts, "p_against_first", *keys]]
+    rows = [["data", "model", "seeds", *parts, "p_against_first", "test_seen", *keys]]
     for study in studies:
         p_values = [None, *(each.p_value for each in study.against_best)]
         for group, p_value in zip(study.groups, p_values, strict=True):
@@ -112,6 +114,7 @@ def results_csv(studies: Sequence[Study]) -> bytes:
             rows.append(
                 [study.title, group.model, str(len(group.runs))]
                 + ["" if number is None else f"{number:.6g}" for number in numbers]
+                + [group.seen]
                 + [
                     setting_text(group.settings[key]) if key in group.settings else ""
                     for key in keys

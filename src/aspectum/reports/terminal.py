@@ -1,18 +1,12 @@
 """Short tables for the terminal."""
 
-import re
 from collections.abc import Mapping, Sequence
 
+from aspectum.errors import printable
 from aspectum.evaluation.extraction import Extraction
 from aspectum.evaluation.metrics import Scores
+from aspectum.evaluation.overlap import FEW, Overlap
 from aspectum.evaluation.robustness import Robustness
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """Text from a file, unable to steer the terminal. Offsets into it stay valid."""
-    return _CONTROL.sub(" ", text)
 
 
 def percent(share: float | None) -> str:
@@ -34,13 +28,37 @@ def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
 
 def scores_table(splits: Mapping[str, Scores]) -> str:
     rows = [["", "examples", "accuracy", "95% interval", "macro-F1", "majority"]]
-    rows[0] += ["aspects disagree", "calibration error"]
+    rows[0] += ["aspects disagree", "calibration error", "seen"]
     for name, scores in splits.items():
         interval = " - ".join(map(percent, scores.accuracy_interval))
         figures = [percent(scores.accuracy), interval, percent(scores.macro_f1)]
         more = (scores.majority_accuracy, scores.disagreeing_accuracy, scores.calibration_error)
-        rows.append([name, f"{scores.examples:,}", *figures, *map(percent, more)])
-    return table(filled_columns(rows))
+        rows.append(
+            [name, f"{scores.examples:,}", *figures, *map(percent, more), seen_text(scores.seen)]
+        )
+    remarks = (_remark(name, scores.seen) for name, scores in splits.items())
+    return "\n".join([table(filled_columns(rows)), *filter(None, remarks)])
+
+
+def seen_text(seen: Overlap | None) -> str:
+    return "" if seen is None else str(seen)
+
+
+def _remark(name: str, seen: Overlap | None) -> str:
+    if seen and not seen.complete:
+        remark = "a model saved by 0.2.0 or earlier took part, and kept no record of its texts."
+    elif seen and seen.examples > FEW * seen.of:
+        remark = f"the model saw {seen.examples:,} of these {seen.of:,} examples in training. "
+        if seen.left_out:
+            remark += f"The scores are the others'; with them it is {percent(seen.score_of_all)}."
+        elif seen.score_of_unseen is None:
+            remark += "The scores say nothing about new texts."
+        else:
+            unseen = percent(seen.score_of_unseen)
+            remark += f"A published split is scored whole; without them it is {unseen}."
+    else:
+        return ""
+    return printable(f"{name}: {remark}")
 
 
 def filled_columns(rows: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -55,15 +73,15 @@ def robustness_table(arts: Robustness) -> str:
         rows.append(
             [name, f"{each.examples:,}", *map(percent, (each.accuracy, each.source_accuracy))]
         )
-    return table(rows)
+    return table(rows) + f"\nSeen in training: {arts.seen}" * (arts.seen is not None)
 
 
 def extraction_table(splits: Mapping[str, Extraction]) -> str:
-    rows = [["", "terms", "precision", "recall", "term F1", "with polarity"]]
+    rows = [["", "terms", "precision", "recall", "term F1", "with polarity", "texts seen"]]
     for name, each in splits.items():
         figures = (each.terms.precision, each.terms.recall, each.terms.f1, each.pairs.f1)
-        rows.append([name, f"{each.terms.support:,}", *map(percent, figures)])
-    return table(rows)
+        rows.append([name, f"{each.terms.support:,}", *map(percent, figures), seen_text(each.seen)])
+    return table(filled_columns(rows))
 
 
 def classes_table(scores: Scores) -> str:

@@ -15,6 +15,8 @@ from aspectum.social.network import Network
 class ReviewScores(NamedTuple):
     scores: np.ndarray  # a user each; NaN without a review
     threshold: float  # a mean from here on means a purchase
+    seen: np.ndarray  # 1 for each user whose review the model was trained on
+    complete: bool = True  # whether the model knows
 
 
 def review_texts(network: Network) -> dict[int, str]:
@@ -45,7 +47,11 @@ def predicted_scores(network: Network, model: Model) -> ReviewScores:
     scores = np.full(len(network.names), np.nan)
     scores[list(examples)] = values[model.predict_proba(list(examples.values())).argmax(axis=1)]
     is_stars = {*model.labels} <= {*STARS} and len(values) > 2
-    return ReviewScores(scores, 3 if is_stars else (values.min() + values.max()) / 2)
+    seen = np.zeros(len(scores))
+    whole = model.seen.among(each.text for each in examples.values())
+    seen[list(examples)] = whole | model.seen.among(network.about["review"][u] for u in examples)
+    threshold = 3 if is_stars else (values.min() + values.max()) / 2
+    return ReviewScores(scores, threshold, seen, model.seen.complete)
 
 
 def true_scores(network: Network, results: Network) -> ReviewScores:
@@ -56,7 +62,7 @@ def true_scores(network: Network, results: Network) -> ReviewScores:
         if (stars := label_key(given.get(name, ""))) not in STARS:
             raise AspectumError(f"{results.path}: {name!r} has no `score:` from 1 to 5.")
         scores[user] = int(stars)
-    return ReviewScores(scores, 3)
+    return ReviewScores(scores, 3, np.zeros(len(scores)))
 
 
 def influencers(network: Network, names: Sequence[str]) -> np.ndarray:

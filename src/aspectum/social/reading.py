@@ -1,5 +1,6 @@
 """Reading a network: blocks of users, a list of edges, or GML."""
 
+import logging
 import re
 from collections import Counter
 from pathlib import Path
@@ -10,6 +11,8 @@ from aspectum.data.readers import open_table, users
 from aspectum.data.table import ReadOptions, plain_name
 from aspectum.errors import AspectumError, undecodable
 from aspectum.social.network import Network, connect
+
+log = logging.getLogger(__name__)
 
 SAMPLE = Path(__file__).parents[1] / "data" / "sample" / "network.txt"
 
@@ -24,8 +27,10 @@ _COLUMN = re.compile(
 def read_network(path: Path, options: ReadOptions) -> Network:
     text = _decoded(path, options)
     if users.recognises(text[: 25 * _HEAD].splitlines()):
+        log.info("Read %s: blocks of a user and their friends.", path)
         return _user_blocks(path, options)
     if _GML.search(text, 0, _HEAD):
+        log.info("Read %s: GML.", path)
         return _gml(path, text)
     pairs, counts = _pairs(path, text)
     del text
@@ -146,6 +151,10 @@ def _pairs(path: Path, text: str) -> tuple[pl.DataFrame, Counter[str]]:
             f"{path}, line {lines['number'][int(bad.arg_max() or 0)]}: expected two names. "
             "If names hold spaces, separate them with tabs or commas."
         )
+    log.info(
+        f"Read {path}: names in columns {first + 1} and {first + 2}, split by {separator!r}; "
+        f"lines above the data: {skipped}."
+    )
     return cells[:, :2], +Counter({"edges whose weight is not used": int((more != "").sum())})
 
 

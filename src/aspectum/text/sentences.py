@@ -3,6 +3,7 @@
 import html
 import re
 from bisect import bisect_left, bisect_right
+from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
@@ -16,8 +17,12 @@ _MARKUP = re.compile(
 )
 _MAY_HAVE_MARKUP = re.compile(r"[<&\\\ud800-\udfff]")
 _WRAPPED_LINE = re.compile(r"\r(?<=[\w,]\r)\n(?=[a-z])|\n(?<=[\w,]\n)(?=[a-z])")
-# The splitter keeps a quotation whole, and one stray mark would join all that follows it.
-_QUOTE = re.compile('["“”]')
+# The splitter keeps whole what quotes or brackets enclose. Reviews have stray ones, as in :( and
+# '09, which would join all that follows them.
+_QUOTE = re.compile(r"""["“”„‟«»‹›`()\[\]{}<>（）「」『』《》〈〉]|(?<!\w)['‘’‚‛]|['‘’](?!\w)""")
+_FACE_AT_END = re.compile(r"(?<=\s)[:;=]-?[()]+\s+(?=[A-Z])")
+_LONGEST = 1000  # characters; every mention keeps its sentence, so an endless one is cut
+_PAUSE = re.compile(r".*[,;:]\s|.*\s", re.DOTALL)
 
 
 class PlainText:
@@ -55,9 +60,15 @@ class PlainText:
         """In `text`. Together they hold every character but white space."""
         unwrapped = _WRAPPED_LINE.sub(lambda match: " " * len(match[0]), self.text)
         found = get_sentence_boundaries("en", _QUOTE.sub(" ", unwrapped))
-        starts = sorted({0, *(each["start_index"] for each in found)})
+        faces = (match.end() for match in _FACE_AT_END.finditer(self.text))
+        edges = [0]
+        for end in sorted({*(each["start_index"] for each in found), *faces, len(self.text)}):
+            while end - edges[-1] > _LONGEST:
+                pause = _PAUSE.match(self.text, edges[-1] + _LONGEST // 2, edges[-1] + _LONGEST)
+                edges.append(pause.end() if pause else edges[-1] + _LONGEST)
+            edges.append(end)
         spans = []
-        for start, end in zip(starts, [*starts[1:], len(self.text)], strict=True):
+        for start, end in pairwise(edges):
             sentence = self.text[start:end]
             if length := len(sentence.strip()):
                 start += len(sentence) - len(sentence.lstrip())

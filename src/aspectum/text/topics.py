@@ -9,7 +9,7 @@ from pathlib import Path
 
 import regex
 
-from aspectum.errors import AspectumError, undecodable
+from aspectum.errors import AspectumError
 from aspectum.example import Span
 from aspectum.text.encoding import Memo
 from aspectum.text.tokens import WORD_CHARACTER
@@ -92,12 +92,12 @@ def _alone(text: str, start: int, end: int) -> bool:
     return not (text[start - 1 : start] + text[end : end + 1]).strip()
 
 
-def read_topics(path: Path, encoding: str) -> Topics:
+def read_topics(path: Path) -> Topics:
     """A line is `topic: word, other words`, or a topic alone. `#` starts a comment line."""
     try:
-        lines = path.read_text(encoding).splitlines()
+        lines = path.read_text("utf-8-sig").splitlines()
     except UnicodeError as error:
-        raise undecodable(path, encoding) from error
+        raise AspectumError(f"{path} is not UTF-8 text; save it as that.") from error
     words: dict[str, list[str]] = {}
     names: dict[str, str] = {}
     for number, line in enumerate(map(str.strip, lines), 1):

@@ -13,7 +13,7 @@ from aspectum.evaluation.metrics import Scores
 from aspectum.evaluation.robustness import Robustness
 from aspectum.files import read_json, read_versioned_json, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD, METRICS, CONFIG, PREDICTIONS = "run.json", "metrics.json", "config.yaml", "predictions.csv"
 
 
@@ -47,6 +47,7 @@ class Record(msgspec.Struct):
     seconds: dict[str, float]
     history: list[dict[str, float]]
     details: dict[str, Any]
+    commit: str | None = None  # of Aspectum's checkout; `settings` has a hash of the source
 
 
 @dataclass

@@ -121,6 +121,7 @@ def _summary(split: str, scores: Scores) -> dict[str, float]:
         name: getattr(scores, name)
         for name in (*names, "calibration_error", "disagreeing_accuracy")
     }
+    figures["seen"] = scores.seen and scores.seen.examples
     overall = {f"{split}/{name}": value for name, value in figures.items() if value is not None}
     return overall | {f"{split}/f1_{label}": each.f1 for label, each in scores.per_class.items()}
 

@@ -1,6 +1,7 @@
 """Each source of vectors is imported once, whatever number of jobs asks for it."""
 
 import logging
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from aspectum.errors import AspectumError
-from aspectum.files import atomic_file, cache_folder, digest, draft_folder, publish
+from aspectum.files import atomic_file, cache_folder, digest, draft_folder
 from aspectum.settings import Settings
 from aspectum.vectors.formats import read_vectors, zip_members
 from aspectum.vectors.glove import find_glove, published_name
@@ -82,7 +83,8 @@ def _cached(key: object, title: str, blocks: Callable[[], Iterable[Block]]) -> W
         with draft_folder(root / "new") as draft:
             fingerprint = write_vectors(blocks(), draft)
             if cached_vectors(fingerprint) is None:
-                publish(draft, root / fingerprint, replace=True)
+                shutil.rmtree(root / fingerprint, ignore_errors=True)
+                draft.rename(root / fingerprint)
         with atomic_file(pointer) as note:
             note.write_text(fingerprint)
     return WordVectors(root / fingerprint)
@@ -91,6 +93,7 @@ def _cached(key: object, title: str, blocks: Callable[[], Iterable[Block]]) -> W
 def _reduced(vectors: WordVectors, dim: int) -> Iterator[Block]:
     from sklearn.decomposition import PCA
 
+    vectors.verify()
     words, table = vectors.words(), vectors.table
     if len(words) < dim:
         raise AspectumError(

@@ -1,4 +1,7 @@
-"""A table of word vectors on disk: memory-mapped, so that opening it costs nothing."""
+"""A table of word vectors on disk: memory-mapped, so that opening it costs next to nothing.
+
+Each row has a checksum, which is compared when the row is read.
+"""
 
 import json
 import shutil
@@ -11,7 +14,7 @@ import numpy as np
 import xxhash
 
 from aspectum.errors import AspectumError
-from aspectum.files import read_json, write_json
+from aspectum.files import atomic_file, cache_folder, json_bytes, read_json, write_json
 
 Block = tuple[list[str], np.ndarray]  # words, and their vectors as (words, dim)
 
@@ -20,6 +23,7 @@ class _Header(msgspec.Struct):
     words: int
     dim: int
     fingerprint: str  # of the words and the numbers, whatever file they came from
+    index_checksum: str | None = None  # 0.2.0 wrote none, nor any for the rows
 
 
 class WordVectors:
@@ -31,6 +35,27 @@ class WordVectors:
         # Sorted hashes of the words, and their rows: a dict of two million words takes a second.
         index = _mapped(folder / "index.u64", "<u8", (2, header.words))
         self._hashes, self._rows = (row.data for row in index)  # plain ints, faster one by one
+        if header.index_checksum is None:
+            self._checksums = self._upgrade(header)
+        else:
+            self._checksums = _mapped(folder / "checksums.u32", "<u4", (1, header.words))[0]
+        if xxhash.xxh3_64_hexdigest(index.data) != header.index_checksum:
+            raise self._damaged()
+
+    def _upgrade(self, header: _Header) -> np.ndarray | None:
+        """Check a table without checksums whole. One in the cache gets them, for next time."""
+        self.verify()
+        header.index_checksum = xxhash.xxh3_64_hexdigest(_index(self.words()))
+        if not self.folder.is_relative_to(cache_folder()):
+            return None
+        checksums = _checksums(self.table)
+        for name, content in (
+            ("checksums.u32", checksums.data),
+            ("vectors.json", json_bytes(header)),
+        ):
+            with atomic_file(self.folder / name) as draft:
+                draft.write_bytes(content)
+        return checksums
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return WordVectors, (self.folder,)  # another process maps the same files
@@ -50,7 +75,26 @@ class WordVectors:
             for vector, row in zip(vectors, rows, strict=True):
                 file.seek(row * vector.nbytes)
                 file.readinto(vector.data)
+        if self._checksums is not None and (_checksums(vectors) != self._checksums[rows]).any():
+            raise self._damaged()
         return vectors
+
+    def verify(self) -> None:
+        """Compare all the words and numbers with the fingerprint."""
+        content = xxhash.xxh3_64()
+        for name in ("table.f32", "words.json"):
+            with (self.folder / name).open("rb") as file:
+                while block := file.read(1 << 22):
+                    content.update(block)
+        if content.hexdigest() != self.fingerprint:
+            raise self._damaged()
+
+    def _damaged(self) -> AspectumError:
+        fix = "Export the model again"
+        if self.folder.is_relative_to(cache_folder()):
+            (self.folder / "vectors.json").unlink(missing_ok=True)
+            fix = "They are dropped from the cache: run the command again to import them anew"
+        return AspectumError(f"The word vectors in {self.folder} are damaged. {fix}.")
 
     def lookup(self, words: Sequence[str]) -> np.ndarray:
         """The words' vectors, with zeros for those that have none."""
@@ -63,6 +107,7 @@ class WordVectors:
         return read_json(self.folder / "words.json", list[str])
 
     def copy_to(self, folder: Path) -> None:
+        self.verify()
         shutil.copytree(self.folder, folder)
 
 
@@ -70,21 +115,33 @@ def write_vectors(blocks: Iterable[Block], folder: Path) -> str:
     """Fill an empty folder with a table and return its fingerprint."""
     words: list[str] = []
     content, dim = xxhash.xxh3_64(), 0
-    with (folder / "table.f32").open("wb") as file:
+    with (folder / "table.f32").open("wb") as file, (folder / "checksums.u32").open("wb") as sums:
         for block_words, vectors in blocks:
             numbers = np.ascontiguousarray(vectors, "<f4")
             file.write(numbers.data)
+            sums.write(_checksums(numbers).data)
             content.update(numbers.data)
             words += block_words
             dim = numbers.shape[1]
     listing = json.dumps(words).encode()
     content.update(listing)
     (folder / "words.json").write_bytes(listing)
+    (folder / "index.u64").write_bytes(index := _index(words))
+    header = _Header(len(words), dim, content.hexdigest(), xxhash.xxh3_64_hexdigest(index))
+    write_json(folder / "vectors.json", header)
+    return content.hexdigest()
+
+
+def _index(words: Sequence[str]) -> bytes:
     hashes = np.fromiter(map(_hash, words), "<u8", len(words))
     rows = hashes.argsort(kind="stable")  # stable: a word listed twice keeps its first vector
-    (folder / "index.u64").write_bytes(np.stack([hashes[rows], rows.astype("<u8")]).tobytes())
-    write_json(folder / "vectors.json", _Header(len(words), dim, content.hexdigest()))
-    return content.hexdigest()
+    return np.stack([hashes[rows], rows.astype("<u8")]).tobytes()
+
+
+def _checksums(vectors: np.ndarray) -> np.ndarray:
+    """Odd factors let no single number change unnoticed, and a row of zeros does not give 0."""
+    factors = np.arange(1, 2 * vectors.shape[1], 2, dtype=np.uint32) * np.uint32(0x9E3779B1)
+    return ~np.einsum("wd,d->w", vectors.view("<u4"), factors).astype("<u4")
 
 
 def _hash(word: str) -> int:

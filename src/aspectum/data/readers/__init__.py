@@ -1,6 +1,5 @@
 """One reader per file format. A file's first bytes, not its extension, choose the reader."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -24,7 +23,16 @@ from aspectum.data.readers import (
     users,
     workbook,
 )
-from aspectum.data.table import ReadOptions, Row, Table, Unreadable
+from aspectum.data.table import (
+    ReadOptions,
+    Row,
+    Table,
+    Unreadable,
+    columns_named,
+    decodable,
+    missing_column,
+    plain_name,
+)
 from aspectum.errors import AspectumError, undecodable
 from aspectum.limits import MAX_TEXT_CHARACTERS
 
@@ -33,7 +41,6 @@ _BINARY_FORMATS = (parquet, workbook)
 _HEAD_LINES = 50
 # A longer line comes in pieces, so that an endless one is refused without being read whole.
 _LINE_PIECE = 200 * MAX_TEXT_CHARACTERS
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 @contextmanager
@@ -45,13 +52,13 @@ def open_table(path: Path, options: ReadOptions, *, lenient: bool = False) -> It
     """
     path = folders.corpus_splits(path, options.codec).get("test", path)
     if path.is_dir():
-        yield folders.read(path, options.codec)
+        yield _checked(folders.read(path, options.codec), options, lenient=lenient)
         return
     errors = "surrogateescape" if lenient else "strict"
     with path.open("rb") as raw:
         for form in _BINARY_FORMATS:
             if raw.peek(4).startswith(form.SIGNATURES):
-                yield form.read(path, options)
+                yield _checked(form.read(path, options), options, lenient=lenient)
                 return
         try:
             file = TextIOWrapper(raw, options.codec, errors, newline="")
@@ -84,13 +91,27 @@ def _checked(table: Table, options: ReadOptions, *, lenient: bool) -> Table:
                 raise AspectumError(f"{table.place(row[0])}: {row[1].reason}.")
             yield row
 
-    def decoded(rows: Iterator[Row]) -> Iterator[Row]:
-        reason = f"it is not {options.encoding} text; name the file's encoding with --encoding"
-        for number, cells in rows:
-            yield number, Unreadable(reason) if _UNDECODED.search("".join(cells)) else cells
-
-    table.rows = (decoded if lenient else refusing)(table.rows)
+    for role in options.columns:
+        for name in filter(None, options.named(role)):
+            if not columns_named(table.header, name):
+                raise missing_column(table.path, table.header, role, name)
+    rows = _below_headers(table.header, table.rows)
+    table.rows = decodable(rows, options) if lenient else refusing(rows)
     return table
+
+
+def _below_headers(header: list[str], rows: Iterator[Row]) -> Iterator[Row]:
+    """Survey tools put two more rows under the header: the questions, and their ids."""
+    first = list(islice(rows, 2))
+    questions, ids = [*(cells for _, cells in first), [], []][:2]
+    if ids and ids[0].startswith('{"ImportId"'):
+        first = []
+    elif any(
+        " " in cell and " " not in name and plain_name(cell) == plain_name(name) != ""
+        for name, cell in zip(header, questions, strict=False)
+    ):  # "Recorded Date" under RecordedDate
+        first = first[1:]
+    return chain(first, rows)
 
 
 def _reader(

@@ -1,6 +1,7 @@
 """The plain table: a header, then rows split by commas, semicolons, tabs or bars."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import chain, islice, product
 from pathlib import Path
@@ -13,12 +14,13 @@ from aspectum.data.table import (
     Table,
     Unreadable,
     matching_columns,
-    missing_column,
+    missing_text,
 )
 from aspectum.errors import AspectumError
 from aspectum.limits import MAX_TEXT_CHARACTERS
 
 _SEPARATORS = ",;\t|"
+_NUMBER = re.compile(r"\s*[A-Za-z_]{0,3}\d[\d./:-]{0,30}\s*")  # or an id, or a date
 HEADER_WITHIN = 20  # lines
 
 # Above the limit on a text, so that an overlong one is reported as its own row's fault.
@@ -31,7 +33,7 @@ def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
     body = chain(head[above + 1 :], lines)
     spaced = f"{separator} " in head[above]  # typed by hand, as in `text, "a, b"`
     blank: list[int] = []
-    rows = _rows(body, separator, spaced, above + 2, blank, one_column=len(header) == 1)
+    rows = _rows(body, separator, spaced, above + 2, blank, len(header))
     return Table(path, header, rows, blank_rows=blank)
 
 
@@ -46,7 +48,11 @@ def has_header(head: list[str], options: ReadOptions) -> bool:
     """Whether the file is a table, as opposed to lines of text that happen to hold a name."""
     candidates = _candidates(head, options)
     on_top = any(each.known for each in candidates[: len(_SEPARATORS)])
-    return on_top or any(options.columns.values()) or any(each.known > 1 for each in candidates)
+    return (
+        on_top
+        or any(any(options.named(r)) for r in options.columns)
+        or any(each.known > 1 for each in candidates)
+    )
 
 
 def find_header(path: Path, head: list[str], options: ReadOptions) -> tuple[int, str, list[str]]:
@@ -57,7 +63,7 @@ def find_header(path: Path, head: list[str], options: ReadOptions) -> tuple[int,
     with_text = [each for each in candidates if matching_columns(each.names, "text", options)]
     best = max(with_text or candidates, key=lambda each: (each.known, -each.above, len(each.names)))
     if not with_text:
-        raise missing_column(path, best.names, "text", options)
+        raise missing_text(path, best.names, options)
     return best[:3]
 
 
@@ -82,16 +88,34 @@ def unquoted(cell: str) -> str:
     return inner.replace('""', '"') if quoted else cell
 
 
+class _StrayQuoteError(csv.Error):
+    """A quotation mark in one row seems to be closed by one in a later row."""
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether lines that quotes join are each a row of the table.
+
+    Commas are common in text, so there a column must also hold a number in every line.
+    """
+    rows = [line.rstrip("\r\n").split(separator) for line in lines if not line.isspace()]
+    if width < 2 or len(rows) < 2 or any(len(row) != width for row in rows):
+        return False
+    columns = zip(*rows, strict=True)
+    return separator == "\t" or any(all(map(_NUMBER.fullmatch, cells)) for cells in columns)
+
+
 def _rows(
     lines: Iterator[str],
     separator: str,
     spaced: bool,
     number: int,
     blank: list[int],
-    *,
-    one_column: bool,
+    width: int,
 ) -> Iterator[Row]:
-    """After a row whose quotes are wrong, reading goes on with its second line."""
+    """After a row whose quotes are wrong, reading goes on with its second line.
+
+    Tab-separated files are often written without quoting, so there such a quote is text.
+    """
     taken: list[str] = []
     again: list[str] = []
 
@@ -105,9 +129,11 @@ def _rows(
             for cells in csv.reader(
                 recorded(), delimiter=separator, skipinitialspace=spaced, strict=True
             ):
+                if len(taken) > 1 and _are_rows(taken, separator, width):
+                    raise _StrayQuoteError
                 # In a table of one column, "" is how an empty cell is told from an empty line.
                 filled = cells and (cells[0].strip() or "".join(cells).strip())
-                if filled or (one_column and '"' in taken[0]):
+                if filled or (width == 1 and '"' in taken[0]):
                     yield number, cells
                 else:
                     blank.append(number)
@@ -115,12 +141,15 @@ def _rows(
                 number += 1
         except csv.Error as error:
             again += taken[:0:-1]
+            as_text = taken[0].rstrip("\r\n").split(separator)
             taken.clear()
+            literal = separator == "\t" or isinstance(error, _StrayQuoteError)
             reason = (
                 f"a quotation mark is not closed or not doubled ({error}). "
                 'Put the cell in quotes and write each quote inside it as ""'
             )
-            yield number, Unreadable(reason)
+            whole = literal and len(as_text) == width > 1
+            yield number, [*map(unquoted, as_text)] if whole else Unreadable(reason)
             number += 1
         else:
             return

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from aspectum.data.table import Row, Table
 from aspectum.errors import AspectumError, undecodable
-from aspectum.files import cache_folder, digest, draft_folder, publish, sha256
+from aspectum.files import cache_folder, digest, draft_folder, sha256
 from aspectum.limits import MAX_ARCHIVE_BYTES
 
 _SPLITS = ("train", "dev", "test")
@@ -68,7 +68,7 @@ def corpus_splits(path: Path, encoding: str) -> dict[str, Path]:
                 for split, rows in _archived_rows(path, encoding).items():
                     with (draft / f"{split}.csv").open("w", encoding=encoding, newline="") as file:
                         csv.writer(file).writerows([_HEADER, *sorted(rows)])
-                publish(draft, tables)
+                draft.rename(tables)
     return {split: table for split in _SPLITS if (table := tables / f"{split}.csv").is_file()}
 
 

@@ -12,7 +12,10 @@ _SIGNED = re.compile(r'\s*"?([+-]?1)"?(?: *[\t,;]| )(.*)', re.DOTALL)
 
 
 def recognises(head: list[str]) -> bool:
-    return sum(bool(_SIGNED.match(line)) for line in head) > len(head) / 2
+    signed = [line for line in head if _SIGNED.match(line)]
+    # "1 star, never again" is a review. A sign, a separator or a long run of ones shows a label.
+    certain = len(signed) == len(head) >= 10 or any(not re.match("1 +[^\t,;]", s) for s in signed)
+    return certain and len(signed) > len(head) / 2
 
 
 def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:

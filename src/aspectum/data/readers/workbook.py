@@ -16,7 +16,7 @@ from aspectum.data.table import (
     Table,
     cell_text,
     matching_columns,
-    missing_column,
+    missing_text,
 )
 from aspectum.errors import AspectumError
 from aspectum.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
@@ -57,7 +57,7 @@ def read(path: Path, options: ReadOptions) -> Table:
             "Choose one with --sheet NAME, or data.sheet=NAME in training."
         )
     if not usable:
-        raise missing_column(path, next(iter(tables.values())).header, "text", options)
+        raise missing_text(path, next(iter(tables.values())).header, options)
     return tables[usable[0]]
 
 

@@ -96,7 +96,11 @@ class Neighbours(Classifier):
     def scores(self, features: Matrix) -> np.ndarray:
         votes, totals = self.arrays["votes"], []
         last = min(self.settings.k, len(votes)) - 1
-        for _, squared in _products(features, stored_matrix(self.arrays)):
+        kept = stored_matrix(self.arrays)
+        # A text without features is like no other, yet it is nearer to each than most are.
+        if (filled := _squares(kept) > 0).any() and not filled.all():
+            kept, votes, last = kept[filled], votes[filled], min(last, filled.sum() - 1)
+        for _, squared in _products(features, kept):
             # All who tie with the k-th vote, so that neither order nor rounding picks among them.
             reach = np.partition(squared, last, axis=1)[:, last, None]
             rows, near = np.nonzero(squared <= reach * (1 + 1e-9) + _TOUCHING**2)
