@@ -11,19 +11,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
+from aspectum.models.neural.encoder_pair import EncoderPair
+from aspectum.models.neural.sequence.settings import EncoderSettings
 
 from aspectum import load
 from aspectum.cores import cores
 from aspectum.data.dataset import DataSettings, load_dataset
-from aspectum.example import Example
+from aspectum.experiment.record import find_runs, read_run
 from aspectum.models.base import Model
-from aspectum.models.neural.encoder_pair import EncoderPair
-from aspectum.models.neural.sequence.settings import EncoderSettings
+from aspectum.records import Example
 from aspectum.reports.figures import figure, legend_below
 from aspectum.reports.study import Group, build_studies, describe
 from aspectum.reports.study_tables import markdown, with_margin
 from aspectum.reports.terminal import percent
-from aspectum.tracking.record import find_runs, read_run
 
 SETS = ("restaurant", "laptop", "twitter", "mams")
 ORDER = [

@@ -6,11 +6,11 @@ Usage: python benchmarks/paper.py RUNS PAGE.md  (`make paper` makes the runs fir
 import sys
 from pathlib import Path
 
+from aspectum.experiment.record import find_runs, read_run
 from aspectum.reports.figures import figure, legend_below
 from aspectum.reports.study import Group, Study, build_studies
 from aspectum.reports.study_plots import draw_line
 from aspectum.reports.study_tables import markdown, with_margin
-from aspectum.tracking.record import find_runs, read_run
 
 HOPS = range(1, 10)
 LOCATIONS = ["none", 1, 2, 3, 4]

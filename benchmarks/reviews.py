@@ -9,10 +9,10 @@ from pathlib import Path
 from measure import aspectum, show
 
 from aspectum import load
-from aspectum.example import Example
+from aspectum.experiment.record import read_run
 from aspectum.files import data_folder
+from aspectum.records import Example
 from aspectum.text.sentences import PlainText
-from aspectum.tracking.record import read_run
 
 SOURCES = {
     "amazon_baby/amazon_baby.first4213.csv": ("name", "review"),

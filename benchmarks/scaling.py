@@ -17,7 +17,7 @@ from measure import Cost, aspectum, show
 from aspectum import load
 from aspectum.data.dataset import DataSettings, load_dataset
 from aspectum.data.spans import find_aspect
-from aspectum.example import Example
+from aspectum.records import Example
 
 
 class Family(NamedTuple):

@@ -30,8 +30,8 @@ from scaling import FAMILIES, scaling
 
 from aspectum import load
 from aspectum.data.dataset import DataSettings, load_dataset
+from aspectum.experiment.record import find_runs, read_run
 from aspectum.files import cache_folder, data_folder
-from aspectum.tracking.record import find_runs, read_run
 from aspectum.vectors.cache import VectorSource, open_vectors
 
 TEN_EPOCHS = ["data=restaurant", "epochs=10", "patience=null"]

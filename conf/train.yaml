@@ -6,6 +6,7 @@ defaults:
   - data: sample
   - trainer: auto
   - logger: none
+  - scheduler: null
   - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
@@ -14,7 +15,12 @@ data:
   extra: null  # more labelled training data: a named set or a file, or a list of them
   unlabelled: null  # the same, for model.teacher to label
 
+task: null  # polarity, review or terms; else what the model and the data allow
 seed: 0
+monitor: null  # the dev score that chooses the epoch: loss, accuracy or macro_f1
+refit: false  # once dev has made its choices, train again on train + dev
+init: null  # a saved network to go on training
+callbacks: {}  # Lightning's, by a name of your own: +callbacks.NAME._target_=CLASS
 folds: null  # k also cross-validates on the training data
 run_dir: null  # a new folder under outputs/
 checkpoint: null  # a new folder under checkpoints/
@@ -30,4 +36,5 @@ hydra:
   sweep:
     subdir: .
   job:
+    name: aspectum
     chdir: false

@@ -8,16 +8,15 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
-import hydra
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
-from omegaconf import OmegaConf
 
 from aspectum.cli.main import main
-from aspectum.cli.train import CONF
 from aspectum.data.dataset import DataSettings, load_dataset
+from aspectum.experiment.composition import compose, prepare
 from aspectum.experiment.job import parse_job
+from aspectum.tasks import POLARITY, REVIEW
 from aspectum.text.tokens import Tokenizer
 
 CASES = Path(__file__).with_name("cases")
@@ -126,19 +125,14 @@ def command():
 
 @pytest.fixture(scope="session")
 def new_job():
-    def compose(*overrides):
-        with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-            config = hydra.compose("train", list(overrides))
-        return parse_job(OmegaConf.to_container(config, resolve=True))
-
-    return compose
+    return lambda *overrides: parse_job(compose(prepare(list(overrides))))
 
 
 @pytest.fixture(scope="session")
 def new_model(new_job):
-    def build(*overrides, vectors=None):
+    def build(*overrides, vectors=None, reviews=False):
         job = new_job(*overrides)
-        return job.model_class(job.model_settings, vectors)
+        return job.kind.new(job.model_settings, vectors, REVIEW if reviews else POLARITY)
 
     return build
 
@@ -146,6 +140,12 @@ def new_model(new_job):
 @pytest.fixture(scope="session")
 def sample():
     return load_dataset(DataSettings(name="sample"))
+
+
+@pytest.fixture(scope="session")
+def splits(sample):
+    """The sample's training and dev documents, as `fit` takes them."""
+    return sample.documents["train"], sample.documents["dev"]
 
 
 @pytest.fixture(scope="session")
@@ -182,7 +182,8 @@ def trained(tmp_path_factory, _own_environment):
 def _one_thread():
     """Test processes share the cores, and threads that wait for each other would waste them."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("aspectum.models.neural.training.cores", lambda: 1)
+        for module in ("training.trainer", "runtime.engines"):
+            patch.setattr(f"aspectum.{module}.cores", lambda: 1)
         sys.modules["torch"].set_num_threads(1)
         yield
 

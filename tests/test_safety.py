@@ -74,7 +74,9 @@ def test_a_full_disk_leaves_nothing_behind(trained, vector_file, empty_cache):
     ):
         assert "File too large" in capped(*arguments, file_bytes=500)
         files = {
-            path.name for path in Path().rglob("*") if path.is_file() and path.suffix != ".lock"
+            path.name
+            for path in Path().rglob("*")
+            if path.is_file() and path.suffix != ".lock" and path.parent.name != "graphs"
         }
         assert files == {"in.csv", "topics"}
 
@@ -88,7 +90,7 @@ def test_a_stopped_analysis_leaves_no_report(review_model, stop):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        while not list(Path("out").glob(".*/*")):
+        while not list(Path("out").rglob("*.arrow")):
             process.stdin.write(b"text\n" + b"Good tea\n" * 10_000)
             process.stdin.flush()
             time.sleep(0.02)

@@ -4,11 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
-import yaml
 
 import aspectum
-from aspectum.cli.train import CONF
-from aspectum.tracking.record import read_run
+from aspectum.experiment.record import read_run
+from aspectum.models.registry import KINDS, registered
 
 STORED = Path(__file__).with_name("stored")
 EXPECTED = json.loads((STORED / "expected.json").read_text())
@@ -19,7 +18,7 @@ def test_a_stored_model_answers_as_it_did(name, empty_cache):
     if (STORED / name / "encoder").is_dir():
         pytest.importorskip("transformers")
     model = aspectum.load(STORED / name)
-    (prediction,) = model.predict(EXPECTED["text"], ["staff"] * model.has_aspects)
+    (prediction,) = model.predict(EXPECTED["text"], ["staff"] * model.task.takes_aspects)
     assert prediction.probabilities == pytest.approx(EXPECTED["probabilities"][name], abs=1e-4)
 
 
@@ -47,5 +46,4 @@ def test_a_stored_run_keeps_its_extraction_scores():
 
 def test_every_kind_of_model_is_stored():
     stored = {json.loads(path.read_text())["kind"] for path in STORED.glob("*/model.json")}
-    configs = (yaml.safe_load(path.read_text()) for path in (CONF / "model").glob("*.yaml"))
-    assert stored == {each["model"].get("kind", "pipeline") for each in configs}
+    assert stored == {name for name in KINDS if name not in registered}

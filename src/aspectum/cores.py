@@ -3,17 +3,11 @@
 import gc
 import os
 import sys
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import islice
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-T = TypeVar("T")
 
 
 def cores() -> int:
@@ -42,14 +36,6 @@ def threads(count: int) -> Iterator[None]:
 def _pools(modules: int) -> ThreadpoolController:
     """Finding them is slow, and only an import can bring a new one."""
     return ThreadpoolController()
-
-
-def in_order(jobs: Iterator[Future[T]], ahead: int) -> Iterator[T]:
-    """The results of jobs that are submitted as they are drawn, so that few are held at a time."""
-    pending = deque(islice(jobs, ahead))
-    while pending:
-        pending.extend(islice(jobs, 1))
-        yield pending.popleft().result()
 
 
 def collect_rarely() -> None:

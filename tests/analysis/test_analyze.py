@@ -12,6 +12,7 @@ import aspectum
 from aspectum.analysis import scan
 from aspectum.analysis.dates import parse_dates, periods
 from aspectum.analysis.shares import Shares
+from aspectum.runtime import executor
 
 HOSTILE = "The screen is great <img src=x onerror=document.title='hit'> "
 HOSTILE += "&lt;script&gt;document.title='hit'&lt;/script&gt;"
@@ -92,7 +93,7 @@ def test_bad_rows_are_counted_and_named_and_stop_nothing(cli, model):
 def test_blocks_and_threads_change_nothing(cli, model, monkeypatch):
     cli("analyze", model, write(shop() * 4), "-o", "whole")
     monkeypatch.setattr(scan, "_BLOCK_ROWS", 1)
-    monkeypatch.setattr(scan, "cores", lambda: 3)
+    monkeypatch.setattr(executor, "cores", lambda: 3)
     cli("analyze", model, "reviews.csv", "-o", "blocks")
     whole, blocks = (
         [list(r.values())[:5] for r in table(f"{each}/aspects.csv")] for each in ("whole", "blocks")

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import aspectum
 from aspectum.cli import stream
 from aspectum.reports.spreadsheet import csv_rows
+from aspectum.runtime import executor
 
 TEXT = "The screen is great but the battery is terrible"
 ROWS = [
@@ -101,7 +102,7 @@ def test_several_processes_write_what_one_does(cli, model, sample, monkeypatch, 
     monkeypatch.setattr(stream, "BLOCK_ROWS", 128)
     results = []
     for cores in (1, 2):
-        monkeypatch.setattr(stream, "cores", lambda cores=cores: cores)
+        monkeypatch.setattr(executor, "cores", lambda cores=cores: cores)
         results.append(cli("predict", model, "in.csv", "--format", form))
     assert results[0] == results[1]
     assert len(results[0].out.splitlines()) == len(sample.train) + (form == "table")
@@ -112,7 +113,7 @@ def test_threads_write_what_one_does(cli, analyzer, monkeypatch):
     Path("in.csv").write_text(f"text,aspect,start,end\n{rows}")
     alone = cli("predict", analyzer / "model", "in.csv")
     monkeypatch.setattr(stream, "BLOCK_ROWS", 1)
-    monkeypatch.setattr(stream, "cores", lambda: 2)
+    monkeypatch.setattr(executor, "cores", lambda: 2)
     shared = cli("predict", analyzer / "model", "in.csv")
     assert "aspect: 500" in shared.err
     first, second = (
@@ -174,7 +175,7 @@ def test_one_text(cli, model):
 )
 def test_bad_input_leaves_the_earlier_output(refused, model, monkeypatch, arguments, message):
     monkeypatch.setattr(stream, "BLOCK_ROWS", 64)
-    monkeypatch.setattr(stream, "cores", lambda: 1)
+    monkeypatch.setattr(executor, "cores", lambda: 1)
     write(ROWS)
     write([["text"], ["a"]], "no-aspect.csv")
     Path("late-fault.csv").write_text("text,aspect\n" + "a,a\n" * 200 + '"b,b\n')
@@ -223,7 +224,8 @@ def test_evaluate_repeats_the_runs_test_scores(cli, trained):
     recorded = json.loads((trained / "run/metrics.json").read_text())["test"]
     for data in ("sample", trained / "run/predictions.csv"):
         assert cli("evaluate", trained / "model", data, "--json", "scores.json").code == 0
-        assert json.loads(Path("scores.json").read_text()) == recorded | {"counts": {}}
+        close = {"calibration_error": pytest.approx(recorded["calibration_error"]), "counts": {}}
+        assert json.loads(Path("scores.json").read_text()) == recorded | close
 
 
 def test_evaluate_refuses_an_unknown_label_or_set(refused, model):

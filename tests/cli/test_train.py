@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -8,12 +7,10 @@ import torch
 import yaml
 
 import aspectum
-from aspectum.cli.train import CONF
 from aspectum.data.named import named_files
-from aspectum.experiment import runner
+from aspectum.experiment.record import read_run
 from aspectum.models.base import Model
-from aspectum.models.neural import training
-from aspectum.tracking.record import read_run
+from aspectum.training import callbacks
 
 QUICK = ["hops=2", "epochs=3", "plots=false"]
 SAMPLE = named_files("sample")["train"]
@@ -99,6 +96,15 @@ def test_own_files_with_own_labels_and_an_awkward_name(cli):
         ("model=svm features=pretrained", "need pretrained vectors"),
         ("model=svm search=grid search.grid.classifier.C=[-1]", "search.grid: bad value"),
         ("model=svm trainer=ddp", "Only neural models"),
+        ("model=lstm model.residual=true", "'model.residual' is not a setting"),
+        ("model=lstm +model.residual=true", "no use for the setting 'residual'"),
+        ("model=svm monitor=loss", "Only neural models use monitor"),
+        ("model=memnet task=review", "cannot learn task=review"),
+        ("model.score=cosin", "Choose from paper, bilinear"),
+        ("+trainer.max_epoch=1", "no argument 'max_epoch'"),
+        ("trainer.max_epochs=1", "write +trainer.max_epochs="),
+        ("trainer.precision=17", "Lightning refuses"),
+        ("+callbacks.a._target_=nowhere.Callback", "Cannot make nowhere.Callback"),
         ("~model", "needs a model"),
         ("run_dir=x checkpoint=x", "run_dir must not be the checkpoint folder"),
         ("model.learning_rate=1e9 model.optimizer=sgd", "Training diverged"),
@@ -157,19 +163,19 @@ def test_a_failed_save_leaves_the_earlier_run(cli, refused, monkeypatch):
 def test_an_interrupted_run_resumes_to_the_same_model(cli, monkeypatch):
     settings = ["hops=2", "epochs=6", "plots=false"]
     cli("train", *settings, "run_dir=whole", "checkpoint=whole/model")
-    monkeypatch.setattr(training, "SAVE_INTERVAL", 0)
+    monkeypatch.setattr(callbacks, "SAVE_INTERVAL", 0)
     epochs = []
 
-    def watch(tracker, history):
-        epochs.append(len(history))
-        if epochs == [1, 2, 3]:
+    def watch(self, trainer, module):
+        epochs.append(trainer.current_epoch + 1)
+        if epochs == [1, 2, 3, 4]:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(runner.Tracker, "log_epochs", watch)
+    monkeypatch.setattr(callbacks.Progress, "on_train_epoch_start", watch)
     assert cli("train", *settings, "run_dir=run", "checkpoint=run/model").code == 130
     assert not Path("run").exists()
     assert "Resuming" in cli("train", *settings, "run_dir=run", "checkpoint=run/model").err
-    assert epochs[:6] == [1, 2, 3, 4, 5, 6]
+    assert epochs == [1, 2, 3, 4, 4, 5, 6]
     assert weights("run/model") == weights("whole/model")
     assert sorted(os.listdir()) == ["run", "whole"]
 
@@ -242,7 +248,10 @@ def test_other_devices_and_precisions_agree_with_the_cpu(cli, sample, model, tra
 
 def test_a_folder_of_own_configs(cli):
     Path("mine/model").mkdir(parents=True)
-    shutil.copy(CONF / "model/majority.yaml", "mine/model/own.yaml")
+    own = (
+        "defaults: [/shared/word_network, _self_]\nepochs: 1\nmodel: {name: own, kind: context_avg}"
+    )
+    Path("mine/model/own.yaml").write_text(f"# @package _global_\n{own}")
     assert cli("train", "--config-dir", "mine", "model=own", "plots=false").code == 0
 
 

@@ -14,7 +14,7 @@ from aspectum.data.dataset import DataSettings, load_dataset
 from aspectum.data.splits import fold_numbers, hold_out
 from aspectum.download import RemoteFile, fetch
 from aspectum.errors import AspectumError
-from aspectum.example import Example, text_key
+from aspectum.records import Example, text_key
 
 TABLE = "text,label\n" + "".join(f"text {n},{'ab'[n % 2]}\n" for n in range(50))
 
@@ -90,9 +90,9 @@ def remote(server, empty_cache):
 
 
 def test_a_named_set_is_downloaded_once(remote, server, monkeypatch):
-    monkeypatch.setitem(named.PUBLISHED, "toy", {"train": remote, "test": remote})
+    monkeypatch.setitem(named.PUBLISHED, "toy", {"train": remote})
     for _ in range(2):
-        assert len(load_dataset(DataSettings(name="toy")).test) == 50
+        assert len(load_dataset(DataSettings(name="toy")).test) == 10
     assert server.requests == ["/train.csv"]
 
 

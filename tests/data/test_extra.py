@@ -6,8 +6,9 @@ import pytest
 
 from aspectum.data.dataset import DataSettings, load_dataset
 from aspectum.data.extra import REMOVED
-from aspectum.example import Example, words_key
+from aspectum.evaluation.extraction import terms_of
 from aspectum.models.base import Model
+from aspectum.records import Document, Example, examples_of, merged, words_key
 
 
 def write(name, rows):
@@ -26,8 +27,8 @@ def test_evaluated_sentences_leave_extra_data_however_they_are_tokenised(sample)
     write("extra.csv", [("text", "aspect", "label"), *((*row, "positive") for row in rows)])
     write("raw.csv", [("review",), (f"A new sentence.<br>{test.text}",)])
     data = load_dataset(DataSettings(name="sample", extra="extra.csv", unlabelled=["raw.csv"]))
-    assert data.extra == [Example("Fine tea.", ((5, 8),), "positive")]
-    assert data.unlabelled == [Example("A new sentence.")]
+    assert examples_of(data.extra) == [Example("Fine tea.", ((5, 8),), "positive")]
+    assert data.unlabelled == [Document("A new sentence.")]
     assert data.counts["extra extra.csv"] == {REMOVED: 2}
     assert (data.train, data.fingerprint) == (sample.train, sample.fingerprint)
 
@@ -40,7 +41,7 @@ def test_every_published_evaluation_set_leaves_extra_data(shared_data):
         words_key(e.text) for e in restaurant.test
     }
     assert not extra & {words_key(each.text) for each in restaurant.test + mams.test + mams.dev}
-    assert len(data.extra) > 14_000
+    assert len(examples_of(data.extra)) > 14_000
 
 
 def test_extra_data_is_named_in_the_run_and_the_report_and_stays_out_of_folds(
@@ -89,10 +90,12 @@ def test_excluded_texts_are_left_out_whatever_their_title():
 )
 def test_a_tagger_is_tested_on_every_sentence_and_term(shared_data, name, sentences, terms):
     data = load_dataset(DataSettings(name=name))
-    test = data.marked("test")
+    test = merged(data.documents["test"])
     assert len(test) == pytest.approx(sentences, abs=2)  # a repeated sentence counts once
-    assert sum(len(each.terms) for each in test) == pytest.approx(terms, abs=2)
-    train, dev = ({each.text for each in data.marked(split)} for split in ("train", "dev"))
+    assert sum(len(terms_of(each)) for each in test) == pytest.approx(terms, abs=2)
+    train, dev = (
+        {each.text for each in merged(data.documents[split])} for split in ("train", "dev")
+    )
     assert not train & dev
     assert 0.08 < len(dev) / len(train | dev) < 0.12
 
@@ -104,7 +107,8 @@ def test_a_row_without_aspect_and_label_is_a_text_without_aspects():
     )
     data = load_dataset(DataSettings(train="a.csv"))
     bare = [
-        sum(not each.terms for each in data.marked(split)) for split in ("train", "dev", "test")
+        sum(not terms_of(each) for each in merged(data.documents[split]))
+        for split in ("train", "dev", "test")
     ]
     assert sum(bare) == 50
     assert bare[0] > bare[2] > 0

@@ -15,7 +15,7 @@ from aspectum.data.labelled import read_labelled
 from aspectum.data.readers import open_table, parquet, workbook
 from aspectum.data.table import ReadOptions, Unreadable
 from aspectum.errors import AspectumError
-from aspectum.example import Example
+from aspectum.records import Example
 
 NAME = "my données.dat"
 TEXT = "Good screen ,\nbad battery life"

@@ -12,7 +12,7 @@ from aspectum.data.labelled import read_labelled
 from aspectum.data.readers import folders
 from aspectum.data.table import ReadOptions
 from aspectum.errors import AspectumError
-from aspectum.example import Example
+from aspectum.records import Example
 
 
 def read(content, name="data.csv", *, aspects=None, labels=(), **options):

@@ -8,7 +8,7 @@ from sklearn import metrics
 from aspectum.evaluation.harness import cross_validate
 from aspectum.evaluation.metrics import score
 from aspectum.evaluation.significance import holm, paired_p_value, spread
-from aspectum.example import Example
+from aspectum.records import Example
 
 LABELS = ["a", "b", "c"]
 

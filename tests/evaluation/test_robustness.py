@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from aspectum.data.rows import locate
-from aspectum.data.terms import Marked
 from aspectum.evaluation.extraction import evaluate_extraction
 from aspectum.evaluation.metrics import calibration_error, score
 from aspectum.evaluation.robustness import has_variants, robustness
 from aspectum.models.calibration import fit_temperature, tempered
 from aspectum.models.seen import SeenTexts
+from aspectum.records import Document, Opinion
 
 LABELS = ["negative", "neutral", "positive"]
 
@@ -117,6 +117,7 @@ def test_terms_need_exact_offsets_and_pairs_the_label_too():
             return np.eye(3)[[2] * len(examples)]
 
     terms = {(0, 1): "positive", (2, 3): "negative", (4, 5): None, (6, 7): "positive"}
-    result = evaluate_extraction(Fixed(), [Marked("a b c de", terms), Marked("f", {})])
+    opinions = tuple(Opinion(label, (span,)) for span, label in terms.items())
+    result = evaluate_extraction(Fixed(), [Document("a b c de", opinions), Document("f")])
     assert (result.terms.precision, result.terms.recall) == (3 / 5, 3 / 4)
     assert (result.pairs.precision, result.pairs.recall) == (1 / 4, 1 / 3)

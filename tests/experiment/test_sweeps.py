@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from aspectum.cli.train import CONF
 from aspectum.experiment import sweep
-from aspectum.tracking.record import find_runs, read_run
+from aspectum.experiment.choices import CONF
+from aspectum.experiment.record import find_runs, read_run
 
 QUICK = ["hops=2", "epochs=2"]
 
@@ -122,7 +122,7 @@ def test_every_experiment_runs_on_the_samples(cli, name, vector_file, request):
         elif name == "distil":
             overrides["model.teacher"] = request.getfixturevalue("trained") / "model"
     elif name == "analyzer_encoder":
-        overrides |= {"epochs": "1", "tagger.epochs": "1"}
+        overrides |= {"epochs": "1", "tagger.epochs": "1", "tagger.frozen_layers": "1"}
         overrides["model.encoder"] = request.getfixturevalue("tiny_encoder")
     elif name.startswith("purchases"):
         overrides["data.train"], overrides["data.exclude"] = (

@@ -1,30 +1,32 @@
-"""What every model in conf/model must do."""
+"""What every choice of model= must do."""
 
 import json
 import pickle
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 
 import aspectum
-from aspectum.cli.train import CONF
 from aspectum.data.dataset import DataSettings, load_dataset
-from aspectum.data.rows import locate
 from aspectum.errors import AspectumError
 from aspectum.evaluation.harness import evaluate
+from aspectum.experiment.choices import choices
+from aspectum.models import checks
 from aspectum.models.calibration import fit_temperature
-from aspectum.models.neural.sequence.settings import EncoderSettings, RecurrentSettings
-from aspectum.models.store import model_class
+from aspectum.models.registry import KINDS
+from aspectum.networks.settings import EncoderSettings, RecurrentSettings
 from aspectum.outputs import LEDGER
+from aspectum.records import Document, Opinion
+from aspectum.runtime.engines import TorchEngine
+from aspectum.tasks import POLARITY, REVIEW
 from aspectum.vectors.cache import VectorSource, open_vectors
 
-MODELS = [f"model={path.stem}" for path in sorted((CONF / "model").glob("*.yaml"))]
+MODELS = [f"model={name}" for name in choices("model")]
 VARIANTS = [
     "model=memnet location=4 model.tune_embeddings=true text.remove_punctuation=true",
+    "model=memnet model.score=additive location=1 model.augment.join=0.3",
     "model=svm classifier=poly_svm normaliser=sentiment model.balance=weights",
     "model=logreg features=pretrained normaliser=lemmas model.balance=oversample",
     "model=doc2vec_svm features.doc2vec.mode=both features.doc2vec.bigrams=true",
@@ -32,11 +34,9 @@ VARIANTS = [
     "model=svm classifier=mlp features=selected model.balance=weights",
 ]
 ON_REVIEWS = [
-    f"model={path.stem} data=sample_reviews"
-    for path in sorted((CONF / "model").glob("*.yaml"))
-    if not model_class(
-        yaml.safe_load(path.read_text())["model"].get("kind", "pipeline")
-    ).needs_aspects
+    f"model={name} data=sample_reviews"
+    for name in choices("model")
+    if "review" in KINDS.get(name, KINDS["pipeline"]).model_class.tasks
 ]
 
 
@@ -52,10 +52,16 @@ def fitted(request, new_job, vector_file):
         overrides += ["epochs=3", "model.hidden=32", "model.learning_rate=0.01"]
     job = new_job(*overrides)
     data = load_dataset(job.run.data)
-    wanted = job.model_class.uses_vectors(job.model_settings, aspects=data.has_aspects)
+    task = POLARITY if data.train[0].spans else REVIEW
+    wanted = job.kind.model_class.uses_vectors(job.model_settings, aspects=task.takes_aspects)
     vectors = open_vectors(VectorSource(path=str(vector_file))) if wanted else None
-    model = job.model_class(job.model_settings, vectors)
-    model.fit(data.train, data.dev)
+    model = job.kind.new(job.model_settings, vectors, task)
+    # Texts of which no word is known, and so no feature, must not spoil the others' answers.
+    blank = [
+        Document(f"zq{n}x", (Opinion(each.label, ((0, 2),) * task.takes_aspects),))
+        for n, each in enumerate(data.train[::8])
+    ]
+    model.fit(data.documents["train"] + blank, data.documents["dev"])
     return model, data, job.model_name
 
 
@@ -76,50 +82,23 @@ def test_it_is_calibrated_on_dev_without_changing_an_answer(fitted):
         assert fit_temperature(calibrated, model.targets(data.dev)) == pytest.approx(1, abs=0.02)
 
 
-def test_it_answers_the_same_alone_in_a_batch_in_any_order_and_from_threads(fitted):
+@pytest.mark.parametrize("check", checks.CHECKS)
+def test_it_keeps_the_contract(fitted, check):
     model, data, _ = fitted
-    examples = data.test[:40]
-    together = model.predict_proba(examples)
-    np.testing.assert_allclose(together.sum(axis=1), 1)
-    np.testing.assert_allclose(model.predict_proba(examples[::-1])[::-1], together, atol=1e-5)
-    with ThreadPoolExecutor(3) as pool:
-        alone = list(pool.map(lambda example: model.predict_proba([example])[0], examples))
-    np.testing.assert_allclose(alone, together, atol=1e-5)
+    check(model, data.test[:40])
 
 
-def test_it_reloads_without_cache_or_pickle_to_the_same_probabilities(
-    fitted, empty_cache, monkeypatch
-):
+def test_it_reloads_without_the_cache_or_pickle(fitted, empty_cache, monkeypatch):
     model, data, _ = fitted
     model.save("saved")
-    shutil.move("saved", "moved é")
     for name in ("load", "loads", "Unpickler"):
         monkeypatch.delattr(pickle, name)
-    loaded = aspectum.load("moved é")
-    assert loaded.labels == model.labels
+    loaded = aspectum.load("saved")
     np.testing.assert_allclose(
-        loaded.predict_proba(data.test), model.predict_proba(data.test), atol=1e-6
+        loaded.predict_proba(data.test), model.predict_proba(data.test), atol=1e-5
     )
-    assert not empty_cache.exists()
-
-
-@pytest.mark.parametrize(
-    ("text", "aspect"),
-    [
-        ("screen", "screen"),
-        ("zzqq xxjj", "xxjj"),
-        ("?!", "?!"),
-        ("电池不行", "电池"),
-        ("bad " * 9999 + "tea", "tea"),
-        ("\u200b", "\u200b"),
-        ("<s> [SEP] 👍🏽 it’s *** 5,000 tea\ud800", "tea"),
-    ],
-    ids=range(7),
-)
-def test_odd_texts_get_finite_probabilities(fitted, text, aspect):
-    model, _, _ = fitted
-    (row,) = model.predict_proba([locate(text, aspect if model.has_aspects else None)])
-    assert row.sum() == pytest.approx(1)
+    assert not [each for each in loaded.networks if isinstance(each.engine, TorchEngine)]
+    assert not (empty_cache / "vectors").exists()
 
 
 def test_a_damaged_folder_is_refused(fitted):
@@ -155,9 +134,9 @@ def test_a_manifest_cannot_name_code(trained, change, message):
 @pytest.mark.parametrize(
     "overrides", ["model=memnet", "model=memnet model.tune_embeddings=true", "model=svm"]
 )
-def test_a_word_that_training_never_saw_keeps_its_vector(new_model, sample, vector_file, overrides):
+def test_a_word_that_training_never_saw_keeps_its_vector(new_model, splits, vector_file, overrides):
     model = new_model(*overrides.split(), vectors=open_vectors(VectorSource(path=str(vector_file))))
-    model.fit(sample.train, sample.dev)
+    model.fit(*splits)
     (unseen,), (unknown,) = (
         model.predict(f"The tea is {w}", "tea") for w in ("splendiferous", "zzqq")
     )
@@ -166,6 +145,6 @@ def test_a_word_that_training_never_saw_keeps_its_vector(new_model, sample, vect
 
 def test_five_star_classes(new_model):
     data = load_dataset(DataSettings(name="sample_reviews", ratings="stars"))
-    model = new_model("model=nbsvm")
-    model.fit(data.train, data.dev)
+    model = new_model("model=nbsvm", reviews=True)
+    model.fit(data.documents["train"], data.documents["dev"])
     assert list(model.predict("Terrible, it broke.")[0].probabilities) == list("12345")

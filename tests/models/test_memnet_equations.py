@@ -1,13 +1,16 @@
-"""The fast path against a word-by-word transcription of Tang, Qin and Liu's equations."""
+"""The module and its fast paths against a transcription of Tang, Qin and Liu's equations."""
 
 import numpy as np
 import pytest
 import torch
 
+import aspectum
 from aspectum.data.rows import locate
-from aspectum.models.neural.batches import Batch, make_batch
-from aspectum.models.neural.memnet import network as network_module
-from aspectum.models.neural.memnet.location import LEARNED_DISTANCES
+from aspectum.networks.memnet import DISTANCES
+from aspectum.networks.network import tensors
+from aspectum.runtime.engines import TorchEngine
+from aspectum.runtime.fold import PARAMETERS, FoldEngine, Weights
+from aspectum.runtime.fold_training import fold_agrees, folded
 
 CASES = [
     ("the screen is nice but the battery is pathetic", "battery"),
@@ -39,12 +42,12 @@ def paper_network(weights, vector, text, aspect, hops, location):
         elif location == 2:
             e = e * (1 - l / n)
         elif location == 3:
-            e = e + weights["distances"][min(l, LEARNED_DISTANCES - 1)]
+            e = e + weights["distances"][min(l, DISTANCES - 1)]
         elif location == 4:
-            e = e * torch.sigmoid(weights["distances"][min(l, LEARNED_DISTANCES - 1)])
+            e = e * torch.sigmoid(weights["distances"][min(l, DISTANCES - 1)])
         memories.append(e)
 
-    w_att = torch.cat([weights["attend_memory"], weights["attend_query"]])
+    w_att = torch.cat([weights["attend_memory"][0], weights["attend_query"][0]])
     x = sum(vector(word) for word in wanted) / len(wanted)
     attention = []
     for _ in range(hops):
@@ -65,52 +68,56 @@ def location(request):
 def model(request, location, new_model):
     """A network with weights far from their small start, so that every term shows."""
     model = new_model(f"hops={request.param}", f"location={location}", f"embedding_dim={DIM}")
-    model.label_counts, model.has_aspects = {"a": 1, "b": 1, "c": 1}, True
-    random = np.random.default_rng(0)
-    table = random.normal(0, 1, (len(WORDS) + 1, DIM)).astype("f4")
-    table[0] = 0
-    model._use_words(WORDS, table)
-    shapes = model.weight_shapes().items()
-    model.weights = {name: random.normal(0, 0.35, shape).astype("f4") for name, shape in shapes}
+    model.label_counts, model.network.classes = {"a": 1, "b": 1, "c": 1}, 3
+    model.network.vocabulary.extend(WORDS)
+    torch.manual_seed(0)
+    model.network._module = network = model.network._build().eval()
+    for weights in network.head.parameters():
+        torch.nn.init.normal_(weights, std=0.35)
+    network.backbone.tuning.weight.data *= 10
     return model
 
 
-def transcribed(model, weights, table):
+def transcribed(model):
+    network = model.module
+    names = zip(("distances", *Weights._fields), ("distances.weight", *PARAMETERS), strict=True)
+    own = dict(network.head.named_parameters())
+    weights = {name: own.get(path) for name, path in names}
+
     def vector(word):
-        return table[WORDS.index(word) + 1 if word in WORDS else 0]
+        return network.backbone.tuning(torch.tensor(WORDS.index(word) + 1 if word in WORDS else 0))
 
     settings = model.settings
     return [paper_network(weights, vector, *c, settings.hops, settings.location) for c in CASES]
 
 
-def test_predictions_and_attention_match(model):
-    weights = {name: torch.tensor(array).double() for name, array in model.weights.items()}
-    expected = transcribed(model, weights, torch.tensor(model.lexicon.table).double())
+def test_predictions_and_attention_match(model, location):
+    model.save("model")
+    loaded = aspectum.load("model")
+    assert isinstance(loaded.network.engine, FoldEngine) == (location in ("none", 2))
+    assert not isinstance(loaded.network.engine, TorchEngine)
+    for each in (model, loaded):
+        probabilities = each.predict_proba([locate(*case) for case in CASES])
+        expected = transcribed(model)
+        for case, row, (logits, attention) in zip(CASES, probabilities, expected, strict=True):
+            np.testing.assert_allclose(row, logits.detach().softmax(0), atol=2e-5)
+            np.testing.assert_allclose(each.explain(*case)[0].attention, attention, atol=2e-5)
 
-    probabilities = model.predict_proba([locate(*case) for case in CASES])
 
-    for case, row, (logits, attention) in zip(CASES, probabilities, expected, strict=True):
-        np.testing.assert_allclose(row, logits.softmax(0), atol=2e-5)
-        np.testing.assert_allclose(model.explain(*case)[0].attention, attention, atol=2e-5)
+@pytest.mark.parametrize("run", [torch.nn.Module.__call__, folded])
+def test_training_outputs_and_gradients_match(model, run):
+    (((_, order, _), batch),) = model._batches(
+        [locate(*case) for case in CASES], model.network.vocabulary.tokenise
+    )
+    batch = tensors(batch)
+    assert fold_agrees(model.module, batch)
+    network, targets = model.module.double(), torch.arange(len(CASES)) % 3
 
-
-@pytest.mark.parametrize("arrays", ["numpy, as on a CPU", "torch, as on a GPU"])
-def test_training_outputs_and_gradients_match(model, arrays, monkeypatch):
-    if arrays.startswith("torch"):
-        monkeypatch.setattr(network_module, "_fastest", torch.Tensor.detach)
-    table, encoded = model.lexicon.encode([locate(*case) for case in CASES])
-    batch = Batch(*map(torch.from_numpy, make_batch(encoded, np.arange(len(CASES)))))
-    batch = Batch(*(each.double() if each.is_floating_point() else each for each in batch))
-    table = torch.tensor(table).double().requires_grad_()
-    network = model.network().double().eval()
-    network.load_state_dict({name: torch.tensor(array) for name, array in model.weights.items()})
-    weights, targets = dict(network.named_parameters()), torch.arange(len(CASES)) % 3
-
-    fast = network(table, batch)
-    literal = torch.stack([logits for logits, _ in transcribed(model, weights, table)])
+    fast = run(network, batch._replace(vectors=batch.vectors.double()))
+    literal = torch.stack([logits for logits, _ in transcribed(model)])[order]
 
     torch.testing.assert_close(fast, literal, atol=1e-6, rtol=1e-6)
-    inputs = {"table": table, **weights}
+    inputs = dict(network.named_parameters())
     fast_gradients, literal_gradients = (
         torch.autograd.grad(torch.nn.functional.cross_entropy(logits, targets), [*inputs.values()])
         for logits in (fast, literal)

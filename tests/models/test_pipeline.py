@@ -9,12 +9,12 @@ from sklearn.feature_selection import chi2
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 
+from aspectum.classical import search
+from aspectum.classical.features.ngrams import _count
 from aspectum.data.dataset import DataSettings, load_dataset
 from aspectum.data.rows import locate
 from aspectum.data.splits import fold_numbers
-from aspectum.example import Example
-from aspectum.models.classical.pipeline import search
-from aspectum.models.classical.pipeline.features.ngrams import _count
+from aspectum.records import Example, documents_of
 from aspectum.text.tokens import Tokenizer
 
 SAME_WORDS = {
@@ -31,8 +31,8 @@ def reviews():
 @pytest.fixture
 def fit(new_model, reviews):
     def fitted(overrides, train=reviews.train, dev=reviews.dev):
-        model = new_model(*overrides.split())
-        model.log = model.fit(train, dev)
+        model = new_model(*overrides.split(), reviews=not train[0].spans)
+        model.fit(documents_of(train), documents_of(dev))
         return model
 
     return fitted

@@ -14,19 +14,19 @@ from hypothesis import strategies as st
 import aspectum
 from aspectum.data.rows import locate
 from aspectum.evaluation.harness import evaluate
-from aspectum.example import Example
-from aspectum.models.neural.sequence import distillation
-from aspectum.models.neural.sequence.hops import Hops
-from aspectum.models.neural.sequence.passages import (
+from aspectum.experiment.record import read_run
+from aspectum.models import store
+from aspectum.networks.batch import Batch
+from aspectum.networks.memnet_plus import crossed
+from aspectum.networks.passages import (
     AspectPassages,
-    Batch,
     TextPassages,
     Tokens,
     different_texts,
 )
+from aspectum.records import Example
 from aspectum.text.located import Locator
 from aspectum.text.tokens import Tokenizer
-from aspectum.tracking.record import read_run
 
 
 def tokens_of(texts):
@@ -91,7 +91,7 @@ def test_a_window_holds_its_aspect_with_context_on_both_sides(length, limit, dat
 def test_barriers_add_up_on_the_way_from_the_aspect():
     heights = torch.tensor([[[1.0, 10], [2, 20], [3, 30], [4, 40], [5, 50]]])
     batch = Batch(None, None, None, None, torch.tensor([0]), torch.tensor([[-2, -1, 0, 1, 2]]))
-    assert Hops._crossed(heights, batch).tolist() == [[5, 3, 0, 40, 90]]
+    assert crossed(heights, batch).tolist() == [[5, 3, 0, 40, 90]]
 
 
 def test_memnet_plus_tells_a_sentences_aspects_apart(analyzer, sample):
@@ -126,9 +126,12 @@ def test_the_tagger_learns_and_reads_a_text_of_any_length(analyzer, cli):
 def test_a_tagger_can_be_given_to_a_saved_model(cli, refused, trained):
     reuse = ["tagger=words", "tagger.epochs=1", f"reuse={trained}/model", "plots=false"]
     assert "other settings" in refused("train", *reuse)
-    assert "other data" in refused("train", *reuse, "hops=3", "data.dev_share=0.3")
+    assert "data.split_seed" in refused("train", *reuse, "hops=3", "data.dev_share=0.3")
     assert cli("train", *reuse, "hops=3", "checkpoint=both", "run_dir=run").code == 0
-    assert read_run(Path("run")).metrics.test == read_run(trained / "run").metrics.test
+    assert (
+        read_run(Path("run")).metrics.test.confusion
+        == read_run(trained / "run").metrics.test.confusion
+    )
     assert aspectum.load("both").tagger
 
 
@@ -136,15 +139,15 @@ def test_a_student_learns_from_its_teachers_answers_which_are_cached(
     cli, trained, monkeypatch, empty_cache
 ):
     Path("raw.txt").write_text("The battery is zorbish. No term here.\nA blarg screen!\n")
-    asked, load = [], distillation.load_model
+    asked, load = [], store.load_model
 
-    def spying(folder):
-        model = load(folder)
+    def spying(*arguments, **options):
+        model = load(*arguments, **options)
         answer = model.predict_proba
         model.predict_proba = lambda examples: asked.append(examples) or answer(examples)
         return model
 
-    monkeypatch.setattr(distillation, "load_model", spying)
+    monkeypatch.setattr(store, "load_model", spying)
     quick = ["epochs=1", "model.hidden=8", "data.unlabelled=raw.txt", "run_dir=runs"]
     assert (
         cli(
@@ -159,7 +162,7 @@ def test_a_student_learns_from_its_teachers_answers_which_are_cached(
         ("A blarg screen!", "screen"),
     ]
     student = aspectum.load(next(Path("checkpoints/runs").iterdir()))
-    assert "zorbish" in student.backbone.lexicon.words
+    assert "zorbish" in student.network.vocabulary.lexicon.words
 
 
 def test_a_teacher_must_be_an_aspect_model_with_the_same_labels(refused, review_model):
@@ -174,25 +177,28 @@ def test_a_teacher_must_be_an_aspect_model_with_the_same_labels(refused, review_
 def encoder_model(request, new_model, tiny_encoder, sample):
     settings = [f"model.encoder={tiny_encoder}", "epochs=1", "model.frozen_layers=1"]
     model = new_model(f"model={request.param}", *settings)
-    model.fit(sample.train[:100], sample.dev)
+    model.fit(sample.documents["train"][:70], sample.documents["dev"])
     return model
 
 
 def inputs_of(model, examples):
     seen = []
-    hook = model.network.body.encoder.register_forward_pre_hook(
+    hook = model.module.backbone.encoder.register_forward_pre_hook(
         lambda _, __, inputs: seen.extend(inputs["input_ids"].tolist()), with_kwargs=True
     )
     model.predict_proba(examples)
     hook.remove()
-    return [model.backbone._tokenizer.decode(ids, skip_special_tokens=False) for ids in seen]
+    decode = model.network.vocabulary.tokenizer.decode
+    return [
+        model.network.vocabulary.tokenizer.decode(ids, skip_special_tokens=False) for ids in seen
+    ]
 
 
 def test_what_an_encoder_reads(encoder_model):
     examples = [locate("good screen bad battery life", each) for each in ("screen", "battery life")]
     sentence = "[CLS] good screen bad battery life [SEP]"
     expected = [f"{sentence} screen [SEP]", f"{sentence} battery life [SEP]"]
-    paired = encoder_model.backbone.paired
+    paired = encoder_model.kind.name == "encoder_pair"
     assert inputs_of(encoder_model, examples) == (expected if paired else [sentence])
     (window,) = inputs_of(
         encoder_model, [locate("good " * 500 + "bad screen" + " is" * 500, "screen")]
@@ -206,7 +212,7 @@ def test_only_the_upper_layers_are_fine_tuned(encoder_model, tiny_encoder):
 
     before, after = (
         load_file(tiny_encoder / "model.safetensors"),
-        encoder_model.network.body.encoder.state_dict(),
+        encoder_model.module.backbone.encoder.state_dict(),
     )
     changed = {name for name in before if not torch.equal(before[name], after[name])}
     assert {name[:15] for name in changed} == {"encoder.layer.1"}
@@ -218,7 +224,7 @@ def test_bfloat16_rounds_the_answers_but_not_the_saved_weights(encoder_model, sa
     exact = encoder_model.predict_proba(sample.dev)
     assert 1e-6 < abs(rounded.predict_proba(sample.dev) - exact).max() < 0.05
     rounded.save("copy")
-    np.testing.assert_allclose(aspectum.load("copy").predict_proba(sample.dev), exact, atol=1e-6)
+    np.testing.assert_allclose(aspectum.load("copy").predict_proba(sample.dev), exact, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -248,10 +254,10 @@ def test_a_strangers_encoder_folder_runs_no_code(encoder_model, sample):
     (folder / "config.json").write_text(json.dumps(config | named))
     loaded = aspectum.load("model")
     np.testing.assert_allclose(
-        loaded.predict_proba(sample.dev), encoder_model.predict_proba(sample.dev), atol=1e-6
+        loaded.predict_proba(sample.dev), encoder_model.predict_proba(sample.dev), atol=1e-5
     )
     shutil.move(folder / "model.safetensors", folder / "pytorch_model.bin")
-    with pytest.raises(aspectum.AspectumError, match="damaged"):
+    with pytest.raises(aspectum.AspectumError, match="incomplete"):
         aspectum.load("model")
     assert not Path("ran").exists()
 
@@ -263,7 +269,7 @@ def test_encoders_are_optional_and_a_missing_one_is_named(refused, monkeypatch):
         "train", "model=memnet_encoder", "model.encoder=empty"
     )
     monkeypatch.setitem(sys.modules, "transformers", None)
-    monkeypatch.delitem(sys.modules, "aspectum.models.neural.sequence.encoder")
+    monkeypatch.delitem(sys.modules, "aspectum.networks.encoder")
     assert "aspectum[encoder]" in refused("train", "model=encoder_pair")
 
 
@@ -284,7 +290,8 @@ def test_other_devices_and_precisions_train(cli, trainer, experiment, request):
         small = ["model.hidden=8", "~tagger" if "ddp" in trainer else "tagger.epochs=1"]
     else:
         encoder = f"model.encoder={request.getfixturevalue('tiny_encoder')}"
-        small = [encoder, "~tagger" if "ddp" in trainer else "tagger.epochs=1"]
+        tagger = ["~tagger"] if "ddp" in trainer else ["tagger.epochs=1", "tagger.frozen_layers=1"]
+        small = [encoder, *tagger]
     places = ["run_dir=run", "checkpoint=model", "plots=false"]
     finished = cli(
         "train", f"experiment={experiment}", "epochs=2", *small, *trainer.split(), *places

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from aspectum.cli.main import main
+from aspectum.experiment.record import find_runs, read_run
 from aspectum.reports.study import build_studies
 from aspectum.reports.study_tables import latex, markdown
-from aspectum.tracking.record import find_runs, read_run
 
 
 @pytest.fixture(scope="module")

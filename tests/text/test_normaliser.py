@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from aspectum.data.rows import locate
-from aspectum.example import Example
+from aspectum.records import Example
 from aspectum.text.encoding import Ragged
 from aspectum.text.normaliser import Normaliser
 from aspectum.text.tagging import tag

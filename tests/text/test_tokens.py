@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torchtext.data.utils import get_tokenizer
 
-from aspectum.data.rows import locate
-from aspectum.text.encoding import Encoder
+from aspectum.text.encoding import Numberer
 from aspectum.text.tokens import Tokenizer
 
 TEXT = "It ISN’T Bob's: $1,200.50... 😀 电池"
@@ -50,14 +49,7 @@ def test_tokens_cover_all_but_white_space_in_order(text):
 @given(st.text(), st.sampled_from(["default", "basic_english"]), st.booleans(), st.booleans())
 def test_the_fast_encoder_sees_the_tokens_that_have_offsets(text, name, numbers, punctuation):
     tokenizer, seen = Tokenizer(name, True, numbers, punctuation), defaultdict(count().__next__)
-    encoded = Encoder(tokenizer, seen.__getitem__).texts([text, "", text])
+    encoded = Numberer(tokenizer, seen.__getitem__).texts([text, "", text])
     expected = [seen[token.word] for token in tokenizer.tokens(text)]
     assert encoded.values.tolist() == 2 * expected
     assert encoded.lengths.tolist() == [len(expected), 0, len(expected)]
-
-
-def test_distances_are_to_the_nearest_occurrence():
-    encoder = Encoder(Tokenizer(), len)
-    encoded = encoder.examples([locate("a b X Y c d e X Y f", "x y"), locate("X a", "x")])
-    assert encoded.distance.tolist() == [2, 1, 1, 2, 1, 1, 1]
-    assert encoded.length.tolist() == [10, 2]

@@ -59,12 +59,12 @@ def summarise_aspects(
     scan: Scan, reviews: pl.DataFrame, model: Model, own_names: list[str]
 ) -> AspectSummary:
     """`reviews` has each row's group, period and stars. `own_names` are the user's topics."""
-    labels, chances = model.labels, [f"p{i}" for i in range(len(model.labels))]
+    labels, probabilities = model.labels, [f"p{i}" for i in range(len(model.labels))]
     # A review counts once for a topic, however often it names it.
     verdicts = (
         scan.mentions.group_by("row", "topic")
-        .agg(pl.col(chances).sum(), pl.len())
-        .select("row", "topic", "len", prediction=pl.concat_list(chances).list.arg_max())
+        .agg(pl.col(probabilities).sum(), pl.len())
+        .select("row", "topic", "len", prediction=pl.concat_list(probabilities).list.arg_max())
         .collect(engine="streaming")
         .join(reviews.select("row", "group", "period", "stars", "step"), "row")
     )

@@ -8,8 +8,8 @@ import polars as pl
 
 from aspectum.analysis.scan import Scan
 from aspectum.data.spans import whole_words
-from aspectum.example import Example, Span
 from aspectum.models.base import Model
+from aspectum.records import Example, Span
 
 _QUOTES = 3  # for each label
 _QUOTE_CHARACTERS = (25, 220)  # the lengths that read best

@@ -1,8 +1,7 @@
 """One pass over the reviews, which leaves what the model found in files on disk."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ import polars as pl
 from tqdm import tqdm
 
 from aspectum.analysis.columns import Columns
-from aspectum.cores import cores, in_order, threads
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import (
     Row,
@@ -19,13 +17,13 @@ from aspectum.data.table import (
     Unreadable,
     row_blocks,
 )
-from aspectum.example import Example
 from aspectum.models.base import Model
 from aspectum.models.mentions import find_mentions
+from aspectum.records import Example
+from aspectum.runtime.executor import execute
 from aspectum.text.topics import Topics
 
 _BLOCK_ROWS, _BLOCK_CHARACTERS, _LARGE_BLOCK_CHARACTERS = 4096, 300_000, 30_000
-_MAX_THREADS = 4  # more would only wait for Python's lock
 
 
 @dataclass
@@ -60,12 +58,9 @@ def scan_reviews(
     scan = Scan(folder)
     characters = _LARGE_BLOCK_CHARACTERS if model.is_large else _BLOCK_CHARACTERS
 
-    def work(before: int, rows: list[Row]) -> _Block:
-        return _read_block(model, parser, columns, topics, before, rows)
-
-    workers = min(cores(), _MAX_THREADS) if model.gains_from_threads else 1
+    work = partial(_read_block, parser, columns, topics)
     with tqdm(unit=" reviews", unit_scale=True, leave=False, delay=1, disable=None) as bar:
-        for block in _in_threads(work, row_blocks(table.rows, _BLOCK_ROWS, characters), workers):
+        for block in execute(work, model, row_blocks(table.rows, _BLOCK_ROWS, characters)):
             for part, frame in block.frames.items():
                 frame.write_ipc(folder / f"{part}{scan.blocks}.arrow", compression="lz4")
             scan.blocks += 1
@@ -77,31 +72,20 @@ def scan_reviews(
     return scan
 
 
-class _Block(NamedTuple):
+class _Scanned(NamedTuple):
     frames: dict[str, pl.DataFrame]
     sentences: int
     skipped: list[tuple[int | None, int, str]]
 
 
-def _in_threads(
-    work: Callable[[int, list[Row]], _Block], blocks: Iterator[tuple[int, list[Row]]], workers: int
-) -> Iterator[_Block]:
-    """Threads share the model, and its arithmetic runs outside Python's lock."""
-    if workers == 1:
-        yield from (work(*block) for block in blocks)
-        return
-    with threads(1), ThreadPoolExecutor(workers) as pool:
-        yield from in_order((pool.submit(work, *block) for block in blocks), workers)
-
-
 def _read_block(
-    model: Model,
     parser: RowParser,
     columns: Columns,
     topics: Topics | None,
-    before: int,
-    rows: list[Row],
-) -> _Block:
+    model: Model,
+    block: tuple[int, list[Row]],
+) -> _Scanned:
+    before, rows = block
     texts, kept, numbers = [], [], []
     skipped: list[tuple[int | None, int, str]] = []
     for row, (number, cells) in enumerate(rows, before):
@@ -127,9 +111,9 @@ def _read_block(
     reviews = pl.DataFrame(
         {"row": pl.Series(numbers, dtype=pl.Int64), **about, "hash": text.hash()}
     ).with_columns(seen=pl.Series(model.seen.among(texts)))
-    if not model.has_aspects:
+    if not model.task.takes_aspects:
         judged = _judged(model, [Example(each) for each in texts])
-        return _Block({"reviews": reviews.with_columns(*judged, text=text)}, 0, skipped)
+        return _Scanned({"reviews": reviews.with_columns(*judged, text=text)}, 0, skipped)
 
     found, sentences = find_mentions(texts, topics or model.find_terms)
     mentions = pl.DataFrame(
@@ -145,14 +129,14 @@ def _read_block(
         places = [parser.cell_offsets(kept[each.review], each.span) for each in found]
         named = pl.DataFrame(places, {"column": str, "start": int, "end": int}, orient="row")
         mentions = mentions.with_columns(named)
-    return _Block({"reviews": reviews, "mentions": mentions}, sentences, skipped)
+    return _Scanned({"reviews": reviews, "mentions": mentions}, sentences, skipped)
 
 
 def _judged(model: Model, examples: list[Example]) -> list[pl.Series]:
     """`prediction` is a label's index, and p0, p1, ... are the labels' probabilities."""
-    chances = model.predict_proba(examples) if examples else np.empty((0, len(model.labels)))
+    probabilities = model.predict_proba(examples) if examples else np.empty((0, len(model.labels)))
     return [
-        pl.Series("prediction", chances.argmax(axis=1)),
-        pl.Series("confidence", chances.max(axis=1)),
-        *(pl.Series(f"p{index}", each) for index, each in enumerate(chances.T)),
+        pl.Series("prediction", probabilities.argmax(axis=1)),
+        pl.Series("confidence", probabilities.max(axis=1)),
+        *(pl.Series(f"p{index}", each) for index, each in enumerate(probabilities.T)),
     ]

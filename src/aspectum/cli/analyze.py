@@ -6,13 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
-import aspectum
 from aspectum.analysis.aspects import summarise_aspects
 from aspectum.analysis.columns import Columns, find_columns, rating_steps, read_ratings, with_groups
 from aspectum.analysis.dates import parse_dates, periods
 from aspectum.analysis.reviews import review_score, summarise_reviews
 from aspectum.analysis.scan import Scan, scan_reviews
-from aspectum.cli.reading import read_options
+from aspectum.cli.reading import open_model, read_options
 from aspectum.data.readers import open_table
 from aspectum.data.rows import RowParser
 from aspectum.data.table import Table, columns_named
@@ -32,8 +31,8 @@ def run(options: Namespace) -> int:
     reading, folder = read_options(options), options.output
     inputs = [each for each in (options.reviews, options.aspects) if each]
     topics = read_topics(options.aspects) if options.aspects else None
-    model = aspectum.load(options.model, bfloat16=options.bfloat16)
-    table_name = "aspects.csv" if model.has_aspects else "predictions.csv"
+    model = open_model(options)
+    table_name = "aspects.csv" if model.task.takes_aspects else "predictions.csv"
     output = OutputFolder(folder, "analysis", inputs)
     output.check([_PAGE, table_name, _SKIPPED, "columns.json"])
     _check(model, topics, options)
@@ -69,7 +68,7 @@ def _roles(table: Table) -> dict[str, object]:
 
 def _check(model: Model, topics: Topics | None, options: Namespace) -> None:
     """All that can be refused before the long part."""
-    if not model.has_aspects:
+    if not model.task.takes_aspects:
         if topics:
             raise AspectumError("--aspects needs a model that judges aspects.")
         review_score(model.labels)
@@ -145,7 +144,7 @@ def _write(
 ) -> str:
     """Write the table, and the other results beside it. Says in a line what they hold."""
     report.write_skipped(table.with_name(_SKIPPED), source)
-    if not model.has_aspects:
+    if not model.task.takes_aspects:
         whole = summarise_reviews(scan, reviews, model.labels, product)
         report.write_page(table.with_name(_PAGE), source, whole)
         report.write_reviews(table, scan, model.labels)

@@ -13,7 +13,7 @@ from aspectum.errors import AspectumError
 from aspectum.outputs import OutputFolder, check_files
 from aspectum.reports.spreadsheet import csv_bytes, csv_rows
 from aspectum.reports.terminal import counts_line, table
-from aspectum.social.network import Network
+from aspectum.social.network import SocialNetwork
 from aspectum.social.reading import SAMPLE, read_communities, read_network
 from aspectum.social.spectral import NO_COMMUNITY, Spectrum, modularity
 
@@ -63,11 +63,11 @@ def network_path(given: str | Path) -> Path:
     return SAMPLE if str(given) == "sample" and not Path(given).is_file() else Path(given)
 
 
-def open_network(given: str | Path, options: Namespace) -> Network:
+def open_network(given: str | Path, options: Namespace) -> SocialNetwork:
     return read_network(network_path(given), ReadOptions(options.encoding))
 
 
-def find_communities(network: Network, options: Namespace) -> tuple[Spectrum, np.ndarray]:
+def find_communities(network: SocialNetwork, options: Namespace) -> tuple[Spectrum, np.ndarray]:
     if options.seed < 0:
         raise AspectumError("--seed must not be negative.")
     spectrum = Spectrum(network.adjacency, options.method, options.k, options.seed)
@@ -92,7 +92,7 @@ def _sizes(communities: np.ndarray) -> str:
     return ", ".join(map(str, sizes[:_LISTED])) + ", ..." * (len(sizes) > _LISTED)
 
 
-def _known(network: Network, labels: dict[str, str], path: Path) -> np.ndarray:
+def _known(network: SocialNetwork, labels: dict[str, str], path: Path) -> np.ndarray:
     """Each node's label, or "". A GML node may go by its name or by its id."""
     keys = (network.names.to_list(), network.about.get("id", ()))
     known = max(

@@ -6,16 +6,12 @@ from pathlib import Path
 
 import msgspec
 
-import aspectum
-from aspectum.cli.reading import read_options
+from aspectum.cli.reading import open_model, read_options
 from aspectum.cli.writing import write_scores
 from aspectum.data.dataset import named_test_set
 from aspectum.data.labelled import read_labelled
-from aspectum.data.named import NAMES, SAMPLES
-from aspectum.data.terms import marked_texts
+from aspectum.data.named import NAMES, is_published
 from aspectum.errors import AspectumError
-from aspectum.evaluation.extraction import evaluate_extraction
-from aspectum.evaluation.harness import evaluate
 from aspectum.evaluation.robustness import has_variants, robustness
 from aspectum.outputs import check_files
 from aspectum.reports.terminal import (
@@ -31,27 +27,27 @@ log = logging.getLogger(__name__)
 
 def run(options: Namespace) -> int:
     check_files([options.json], [Path(options.data)])
-    model, path = aspectum.load(options.model, bfloat16=options.bfloat16), Path(options.data)
+    model, path = open_model(options), Path(options.data)
     reading = read_options(options, "stars" if all(map(str.isdigit, model.labels)) else "binary")
     if named := options.data in NAMES and not path.is_file():
-        data = named_test_set(options.data, reading, aspects=model.has_aspects, labels=model.labels)
+        data = named_test_set(
+            options.data, reading, aspects=model.task.takes_aspects, labels=model.labels
+        )
     elif path.exists():
-        data = read_labelled(path, reading, aspects=model.has_aspects, labels=model.labels)
+        data = read_labelled(path, reading, aspects=model.task.takes_aspects, labels=model.labels)
     else:
         raise AspectumError(f"{path} is neither a file nor one of {', '.join(NAMES)}.")
     if data.summary:
         log.info(data.summary)
-    published = (named and options.data not in SAMPLES) or has_variants(data.ids)
-    result = evaluate(model, data.examples, published=published)
+    published = (named and is_published(options.data)) or has_variants(data.ids)
+    result = model.task.evaluate(model, data.documents, published=published)
     figures = msgspec.to_builtins(result.scores) | {"counts": dict(data.counts)}
     tables = [scores_table({path.name: result.scores}), classes_table(result.scores)]
     if has_variants(data.ids):
         figures["arts"] = robustness(data.ids, result.right, result.scores.seen)
         tables.append(robustness_table(figures["arts"]))
-    if model.tagger:
-        figures["extraction"] = evaluate_extraction(
-            model, marked_texts(data.examples + data.unjudged), published=published
-        )
+    if result.extraction:
+        figures["extraction"] = result.extraction
         tables.append(extraction_table({path.name: figures["extraction"]}))
     if options.json:
         write_scores(options.json, figures)

@@ -98,6 +98,11 @@ def _parser() -> argparse.ArgumentParser:
 
     for scoring in (predict, evaluate, analyze):
         scoring.add_argument(
+            "--device",
+            default="auto",
+            help="cpu, cuda or mps; by default only an encoder takes a GPU",
+        )
+        scoring.add_argument(
             "--bfloat16", action="store_true", help="round an encoder's arithmetic, for speed"
         )
 

@@ -7,9 +7,8 @@ from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 
-import aspectum
-from aspectum.cli.reading import read_options
-from aspectum.cli.stream import Tally, Task, score_rows
+from aspectum.cli.reading import open_model, read_options
+from aspectum.cli.stream import Request, Tally, score_rows
 from aspectum.cli.writing import destination, separator_for
 from aspectum.data.readers import open_table
 from aspectum.data.rows import RowParser
@@ -31,7 +30,7 @@ def run(options: Namespace) -> int:
     if options.explain and options.output and options.output.suffix == ".html" and not options.html:
         options.html, options.output = options.output, None
     check_files([options.output, options.html], [options.input])
-    model = aspectum.load(options.model, bfloat16=options.bfloat16)
+    model = open_model(options)
     if options.text is not None:
         return _predict_text(model, options)
     with open_table(options.input, read_options(options)) as rows:
@@ -41,7 +40,7 @@ def run(options: Namespace) -> int:
 def _predict_text(model: Model, options: Namespace) -> int:
     examples = model.examples(options.text, options.aspect)
     if options.output:
-        header = ["text", "aspect"][: 1 + model.has_aspects]
+        header = ["text", "aspect"][: 1 + model.task.takes_aspects]
         cells = [[options.text, aspect] for aspect in options.aspect] or [[options.text]]
         return _predict_table(model, Table(Path("--text"), header, enumerate(cells, 1)), options)
     if options.explain or options.html:
@@ -51,16 +50,15 @@ def _predict_text(model: Model, options: Namespace) -> int:
         for each in model.predict(options.text, options.aspect):
             figures = (f"{p:.3f}" for p in (each.confidence, *each.probabilities.values()))
             rows.append([each.aspect or "", each.label, *figures])
-        skip = int(not model.has_aspects)
+        skip = int(not model.task.takes_aspects)
         print(table([row[skip:] for row in rows], left=2 - skip))
     return 0
 
 
 def _predict_table(model: Model, rows: Table, options: Namespace) -> int:
     reading = read_options(options)
-    task = Task(
-        options.model,
-        RowParser(rows, reading, aspects=model.has_aspects),
+    request = Request(
+        RowParser(rows, reading, aspects=model.task.takes_aspects),
         separator_for(options.output),
         answers=options.format == "answers",
         id_column=rows.column("id", reading) if options.format == "answers" else None,
@@ -69,14 +67,14 @@ def _predict_table(model: Model, rows: Table, options: Namespace) -> int:
     )
     total = Tally()
     with destination(options.output or (Path(os.devnull) if options.explain else None)) as output:
-        for block, tally in score_rows(task, model, rows.rows):
+        for block, tally in score_rows(request, model, rows.rows):
             output.write(block)
             total.add(tally)
         if not total.scored and (earlier := _earlier_output(options)):
             first = total.first_failure
             why = f"; {rows.place(first[0])}: {first[1]}" if first else ""
             raise AspectumError(f"No row could be scored, so {earlier} stays as it was{why}.")
-        if task.explain:
+        if request.explain:
             _show(total.explanations, options)
 
     if options.input:

@@ -15,11 +15,11 @@ from aspectum.cli.writing import write_scores
 from aspectum.errors import AspectumError
 from aspectum.evaluation.metrics import Scores, score
 from aspectum.evaluation.overlap import rows_to_score
-from aspectum.example import Example
 from aspectum.outputs import check_files
+from aspectum.records import Example
 from aspectum.reports.terminal import classes_table, scores_table
 from aspectum.social import purchases
-from aspectum.social.network import Network
+from aspectum.social.network import SocialNetwork
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _true_purchases(results: Network) -> dict[str, str]:
+def _true_purchases(results: SocialNetwork) -> dict[str, str]:
     given = zip(results.names, map(str.lower, results.about.get("purchase", ())), strict=False)
     truth = {user: answer for user, answer in given if answer}
     if odd := [user for user, answer in truth.items() if answer not in _ANSWERS]:

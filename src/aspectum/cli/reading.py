@@ -1,11 +1,23 @@
-"""The flags that say how to read a file."""
+"""The flags that say how to read a file, and how to open a model."""
 
 from argparse import Namespace
+from functools import partial
 from typing import get_args
 
+import aspectum
 from aspectum.data.table import ReadOptions, Role
 from aspectum.errors import AspectumError
+from aspectum.models.base import Model
+from aspectum.models.registry import registered
 from aspectum.settings import parse_settings
+
+
+def open_model(options: Namespace) -> Model:
+    reopen = partial(aspectum.load, options.model, device=options.device, bfloat16=options.bfloat16)
+    model = reopen()
+    if not registered:  # another process would not know the classes that a script added
+        model.reopen = reopen
+    return model
 
 
 def read_options(options: Namespace, ratings: str = "binary") -> ReadOptions:

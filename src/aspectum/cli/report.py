@@ -3,12 +3,12 @@
 from argparse import Namespace
 
 from aspectum.errors import AspectumError, printable
+from aspectum.experiment.record import find_runs, read_run
 from aspectum.outputs import OutputFolder
 from aspectum.reports.study import build_studies
 from aspectum.reports.study_report import write_report
 from aspectum.reports.study_tables import ranking
 from aspectum.reports.terminal import table
-from aspectum.tracking.record import find_runs, read_run
 
 _SHOWN = 10  # rows of each table in the terminal
 

@@ -5,7 +5,10 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import astuple
+
 from aspectum.errors import printable
+from aspectum.experiment.record import Run
 from aspectum.experiment.sweep import Outcome
 from aspectum.reports.terminal import (
     counts_line,
@@ -17,7 +20,6 @@ from aspectum.reports.terminal import (
     table,
 )
 from aspectum.settings import setting_text
-from aspectum.tracking.record import Run
 
 
 def print_run(run: Run) -> None:
@@ -30,7 +32,7 @@ def print_run(run: Run) -> None:
             heading += f" and {size:,} {role}"
     if record.history:
         heading += f", epoch {record.details['best_epoch']} of {len(record.history)} kept"
-    print(printable(heading))
+    print(printable(heading + ", then trained again with dev" * bool(record.settings.get("refit"))))
     for split, counts in record.data.counts.items():
         print(printable(f"  {split} file: {counts_line(counts)}"))
     for row in record.details.get("search", ()):
@@ -57,17 +59,15 @@ def print_run(run: Run) -> None:
         )
 
 
-def print_sweep(
-    overrides: Sequence[Sequence[str]], outcomes: Sequence[Outcome], folder: Path
-) -> None:
-    shared = set(overrides[0]).intersection(*overrides)
+def print_sweep(outcomes: Sequence[Outcome]) -> None:
+    folder = Path(outcomes[0].folder)
+    shared = set(outcomes[0].overrides).intersection(*(each.overrides for each in outcomes))
     rows = [
         ["job", "settings", "status", "dev accuracy", "test accuracy", "test macro-F1", "test seen"]
     ]
     failures: dict[str, list[str]] = {}
-    for number, (given, (status, metrics, error)) in enumerate(
-        zip(overrides, outcomes, strict=True), 1
-    ):
+    for outcome in outcomes:
+        number, given, _, status, metrics, error = astuple(outcome)
         settings = " ".join(each.lstrip("+") for each in given if each not in shared)
         figures = [""] * 4
         if metrics:

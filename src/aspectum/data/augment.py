@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aspectum.example import Example, Span
+from aspectum.records import Example, Span
 from aspectum.text.clauses import NEGATION
 
 CONNECTIVES = (", but ", ", but ", " but ", ", and ", " and ", ". ", ", ", "; ", ", while ")
@@ -108,6 +108,21 @@ class Augmenter:
     def _stands_alone(self, clause: Sentence) -> bool:
         """Whether the reason for the clause's label seems to lie within it."""
         return bool(self._opinion(clause) or _VERDICT.search(clause.text))
+
+    def change(
+        self,
+        sentence: Sentence,
+        random: np.random.Generator,
+        *,
+        join: float,
+        swap: float,
+        reverse: float,
+    ) -> Sentence:
+        """In each way with the given probability."""
+        for share, way in ((reverse, self.reverse), (swap, self.swap), (join, self.join)):
+            if random.random() < share:
+                sentence = way(sentence, random)
+        return sentence
 
     def join(self, sentence: Sentence, random: np.random.Generator) -> Sentence:
         """With a clause or two about other things before or after it, mostly of another label."""

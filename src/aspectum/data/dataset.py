@@ -2,10 +2,11 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
@@ -16,16 +17,16 @@ from aspectum.data.extra import (
     read_unlabelled,
     source_path,
 )
-from aspectum.data.labelled import Labelled, read_labelled
+from aspectum.data.frames import Frame
+from aspectum.data.labelled import LabelledFile, read_labelled
 from aspectum.data.named import NAMES, PUBLISHED, SAMPLES, named_files
 from aspectum.data.readers.folders import corpus_splits, review_files
 from aspectum.data.splits import hold_out
 from aspectum.data.table import ReadOptions
-from aspectum.data.terms import Marked, marked_texts
 from aspectum.errors import AspectumError
-from aspectum.example import Example, text_key, words_key
 from aspectum.files import digest, sha256
 from aspectum.recent import Recent
+from aspectum.records import Document, Example, documents_of, examples_of, text_key, words_key
 
 Share = Annotated[float, msgspec.Meta(gt=0, le=0.5)]
 Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
@@ -56,31 +57,41 @@ class DataSettings(ReadOptions, frozen=True):
 
 @dataclass(frozen=True)
 class Dataset:
-    train: list[Example]
-    dev: list[Example]
-    test: list[Example]
+    documents: dict[str, list[Document]]  # of train, dev and test
     files: dict[str, dict[str, str]]  # path and SHA-256 for each split that has a file
     counts: dict[str, dict[str, int]]  # for each split, rows left out, repaired or overlapping
     fingerprint: str  # of the examples in each split, whatever files they came from
-    unjudged: dict[str, list[Example]] = field(default_factory=dict)  # by split, as in `Labelled`
-    extra: list[Example] = field(default_factory=list)
-    unlabelled: list[Example] = field(default_factory=list)
+    extra: list[Document] = field(default_factory=list)
+    unlabelled: list[Document] = field(default_factory=list)
     summaries: list[str] = field(default_factory=list)  # of how each user's file was understood
 
-    @property
-    def has_aspects(self) -> bool:
-        return bool(self.train[0].spans)
+    @cached_property
+    def train(self) -> list[Example]:
+        return examples_of(self.documents["train"])
 
-    def marked(self, split: str) -> list[Marked]:
-        return marked_texts([*getattr(self, split), *self.unjudged[split]])
+    @cached_property
+    def dev(self) -> list[Example]:
+        return examples_of(self.documents["dev"])
+
+    @cached_property
+    def test(self) -> list[Example]:
+        return examples_of(self.documents["test"])
 
 
 _latest = Recent[Dataset](2)
 
 
-def load_dataset(settings: DataSettings, *, aspects: bool | None = None) -> Dataset:
-    """Read and split the data. With `aspects=None` it has aspects if its files do."""
-    paths = _paths(settings)
+def load_dataset(
+    settings: DataSettings,
+    *,
+    aspects: bool | None = None,
+    frames: Mapping[str, Frame] | None = None,
+) -> Dataset:
+    """Read and split the data. With `aspects=None` it has aspects if its files do.
+
+    `frames` take the place of those splits' files.
+    """
+    paths: dict[str, Any] = _paths(settings) | dict(frames or {})
     for role in ("extra", "unlabelled"):
         paths |= {f"{role} {each}": source_path(each) for each in sources(settings, role)}
     files = {split: {"path": str(path), "sha256": _sha256(path)} for split, path in paths.items()}
@@ -95,14 +106,15 @@ def sources(settings: DataSettings, role: str) -> list[str]:
 
 def named_test_set(
     name: str, options: ReadOptions, *, aspects: bool, labels: Sequence[str]
-) -> Labelled:
+) -> LabelledFile:
     paths = named_files(name, ("test",))
     if "test" in paths:
         return read_labelled(paths["test"], options, aspects=aspects, labels=labels)
     whole = read_labelled(paths["train"], options, aspects=aspects, labels=labels)
     splits = dict(zip(("train", "test"), hold_out(whole.examples, *_SAMPLE_TEST), strict=True))
-    unjudged = _split_unjudged({"train": whole}, splits, DataSettings(name=name))
-    return Labelled(splits["test"], Counter(), unjudged=unjudged["test"])
+    return LabelledFile(
+        _documents({"train": whole}, splits, DataSettings(name=name))["test"], Counter()
+    )
 
 
 def _paths(settings: DataSettings) -> dict[str, Path]:
@@ -115,7 +127,9 @@ def _paths(settings: DataSettings) -> dict[str, Path]:
     return {"train": train} | corpus_splits(train, settings.codec) | paths
 
 
-def _sha256(path: Path) -> str:
+def _sha256(path: Path | Frame) -> str:
+    if isinstance(path, Frame):
+        return hashlib.sha256(msgspec.json.encode(path)).hexdigest()
     if not path.is_dir():
         return sha256(path)
     listing = "".join(f"{sha256(f)} {f.relative_to(path).as_posix()}\n" for f in review_files(path))
@@ -153,12 +167,12 @@ def _build(
             "evaluate on others. Add more, or give data.dev= and data.test= files."
         )
 
-    for name, other in (("training", train), ("dev", splits["dev"])):
+    for name, other in (("dev", splits["dev"]), ("training", train + splits["dev"])):
         known = {words_key(example.text) for example in other}
         if all(words_key(example.text) in known for example in splits["test"]):
             raise AspectumError(
                 f"Every test text is in the {name} set too, so there is nothing new to score. "
-                f"Give another data.test, or leave {'it' if other is train else 'data.dev'} out "
+                f"Give another data.test, or leave {'data.dev' if name == 'dev' else 'it'} out "
                 "to have that set cut from the training file."
             )
     counts = {split: labelled.counts for split, labelled in read.items()}
@@ -167,8 +181,7 @@ def _build(
         shared = {text_key(example.text) for example in splits[split]} & seen
         counts[split] = counts[split] + Counter({IN_TRAINING: len(shared)})
     fingerprint = digest([train, splits["dev"], splits["test"]])
-    unjudged = _split_unjudged(read, {"train": train, **splits}, settings)
-    data = Dataset(train, splits["dev"], splits["test"], files, {}, fingerprint, unjudged)
+    data = Dataset(_documents(read, {"train": train, **splits}, settings), files, {}, fingerprint)
     if settings.name == "files":
         data.summaries.extend(each.summary for each in read.values())
     counts |= _add_other_sources(data, settings, paths, labels)
@@ -176,11 +189,16 @@ def _build(
     return data
 
 
-def _split_unjudged(
-    read: dict[str, Labelled], splits: dict[str, list[Example]], settings: DataSettings
-) -> dict[str, list[Example]]:
-    """One in the training file follows its text's other aspects, or else a hash of the text."""
-    unjudged = {split: [*read[split].unjudged] if split in read else [] for split in splits}
+def _documents(
+    read: dict[str, LabelledFile], splits: dict[str, list[Example]], settings: DataSettings
+) -> dict[str, list[Document]]:
+    """The splits' examples, and then the documents without a label.
+
+    One of those in the training file follows its text's other aspects, or else a hash of the text.
+    """
+    unjudged: dict[str, list[Document]] = {split: [] for split in splits}
+    for split, file in read.items():
+        unjudged[split] = [d for d in file.documents if not any(o.polarity for o in d.opinions)]
     if pending := unjudged["train"]:
         cut = {split: examples for split, examples in splits.items() if split not in read}
         known = {text_key(e.text): split for split in ("train", *cut) for e in splits[split]}
@@ -193,7 +211,7 @@ def _split_unjudged(
             in_dev = _hashed(key, "dev", settings.split_seed) < dev_share
             drawn = "test" if in_test else "dev" if in_dev else "train"
             unjudged[known.get(key, drawn)].append(example)
-    return unjudged
+    return {split: documents_of(splits[split]) + unjudged[split] for split in splits}
 
 
 def _hashed(*values: object) -> float:
@@ -211,15 +229,16 @@ def _add_other_sources(
     if not given:
         return {}
     published = bool({settings.name, *(source for _, source in given)} & PUBLISHED.keys())
-    held = [*data.dev, *data.test, *data.unjudged["dev"], *data.unjudged["test"]]
+    held = data.documents["dev"] + data.documents["test"]
     for sample in SAMPLES.keys() & {source for _, source in given}:  # one file holds its splits
-        test = named_test_set(sample, ReadOptions(), aspects=sample == "sample", labels=())
-        held += test.examples + test.unjudged
+        held += named_test_set(
+            sample, ReadOptions(), aspects=sample == "sample", labels=()
+        ).documents
     evaluated, counts = evaluated_texts(held, published=published), {}
     for role, source in given:
         name, options = f"{role} {source}", ReadOptions() if source in NAMES else settings
         examples, counts[name], summary = (
-            read_extra(paths[name], options, evaluated, labels, aspects=data.has_aspects)
+            read_extra(paths[name], options, evaluated, labels, aspects=bool(data.train[0].spans))
             if role == "extra"
             else read_unlabelled(paths[name], options, evaluated)
         )

@@ -13,8 +13,8 @@ from aspectum.data.readers import open_table
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import ReadOptions, matching_columns
 from aspectum.errors import AspectumError
-from aspectum.example import Example, words_key
 from aspectum.limits import MAX_LABELLED_ROWS
+from aspectum.records import Document, Example, documents_of, words_key
 from aspectum.text.sentences import PlainText
 
 REMOVED = "examples left out because their sentence is evaluated on"
@@ -27,7 +27,7 @@ def source_path(source: str) -> Path:
     )
 
 
-def evaluated_texts(held: Iterable[Example], *, published: bool) -> set[str]:
+def evaluated_texts(held: Iterable[Document], *, published: bool) -> set[str]:
     """Keys of the run's own dev and test texts, and if asked those of every published set."""
     keys = {words_key(example.text) for example in held}
     if published:
@@ -39,7 +39,9 @@ def evaluated_texts(held: Iterable[Example], *, published: bool) -> set[str]:
 
 @cache
 def _published_keys(path: Path) -> set[str]:
-    return {words_key(text) for text in read_labelled(path, ReadOptions(), aspects=True).texts}
+    return {
+        words_key(text) for text, *_ in read_labelled(path, ReadOptions(), aspects=True).documents
+    }
 
 
 def excluded_texts(path: Path, options: ReadOptions) -> set[str]:
@@ -52,14 +54,14 @@ def excluded_texts(path: Path, options: ReadOptions) -> set[str]:
 
 def read_extra(
     path: Path, options: ReadOptions, evaluated: set[str], labels: Sequence[str], *, aspects: bool
-) -> tuple[list[Example], Counter[str], str]:
+) -> tuple[list[Document], Counter[str], str]:
     read = read_labelled(path, options, aspects=aspects, labels=labels)
-    return *_without(evaluated, read.examples, read.counts), read.summary
+    return *_without(evaluated, documents_of(read.examples), read.counts), read.summary
 
 
 def read_unlabelled(
     path: Path, options: ReadOptions, evaluated: set[str]
-) -> tuple[list[Example], Counter[str], str]:
+) -> tuple[list[Document], Counter[str], str]:
     """The file's aspects if it marks any, and else its sentences. Labels are not read."""
     examples, unread = [], "unreadable rows left out"
     options = replace(options, columns={**options.columns, "label": None, "rating": None})
@@ -78,17 +80,22 @@ def read_unlabelled(
                 examples += [Example(plain.text[start:end]) for start, end in plain.sentences()]
             if len(examples) > MAX_LABELLED_ROWS:
                 raise AspectumError(f"{path} has more than {MAX_LABELLED_ROWS:,} sentences.")
-    return *_without(evaluated, examples, parser.counts), table.summary(
+    return *_without(evaluated, documents_of(examples), parser.counts), table.summary(
         unread=parser.counts[unread]
     )
 
 
-def without_texts_of(held: Sequence[Example], examples: list[Example]) -> list[Example]:
-    return examples and _without(evaluated_texts(held, published=False), examples, Counter())[0]
+def without_texts_of(held: Sequence[Document], documents: list[Document]) -> list[Document]:
+    return documents and _without(evaluated_texts(held, published=False), documents, Counter())[0]
 
 
 def _without(
-    evaluated: set[str], examples: list[Example], counts: Counter[str]
-) -> tuple[list[Example], Counter[str]]:
-    kept = [example for example in examples if words_key(example.text) not in evaluated]
-    return kept, counts + Counter({REMOVED: len(examples) - len(kept)})
+    evaluated: set[str], documents: list[Document], counts: Counter[str]
+) -> tuple[list[Document], Counter[str]]:
+    kept = [each for each in documents if words_key(each.text) not in evaluated]
+    return kept, counts + Counter({REMOVED: size_of(documents) - size_of(kept)})
+
+
+def size_of(documents: Iterable[Document]) -> int:
+    """In examples. A text without an opinion is one."""
+    return sum(len(each.opinions) or 1 for each in documents)

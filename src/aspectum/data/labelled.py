@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from aspectum.data.frames import Frame
 from aspectum.data.labels import (
     CONFLICT,
     POLARITIES,
@@ -25,8 +26,8 @@ from aspectum.data.table import (
     plain_name,
 )
 from aspectum.errors import AspectumError
-from aspectum.example import Example, words_key
 from aspectum.limits import MAX_LABELLED_ROWS, MAX_LABELS
+from aspectum.records import Document, Example, documents_of, examples_of, words_key
 from aspectum.text.sentences import PlainText
 
 _MISSING = ("n/a", "#n/a", "na", "nan", "null")
@@ -36,27 +37,27 @@ _TYPO_FROM = 5  # with this many rows a label on average, a label used once is a
 
 
 @dataclass
-class Labelled:
-    examples: list[Example]
+class LabelledFile:
+    # Those with a usable label come first. The others, such as texts without an aspect, still
+    # tell a tagger where the terms are.
+    documents: list[Document]
     counts: Counter[str]  # rows left out or repaired, by reason
     ids: list[str] = field(default_factory=list)  # of the examples, if the file has any
-    # What only a tagger learns from: aspects without a usable label, and texts without an aspect.
-    unjudged: list[Example] = field(default_factory=list)
     summary: str = ""  # of how the file was understood
 
     @property
-    def texts(self) -> list[str]:
-        return list(dict.fromkeys(each.text for each in (*self.examples, *self.unjudged)))
+    def examples(self) -> list[Example]:
+        return examples_of(self.documents)
 
 
 def read_labelled(
-    path: Path,
+    path: Path | Frame,
     options: ReadOptions,
     *,
     aspects: bool | None,
     labels: Sequence[str] = (),
     excluded: Set[str] = frozenset(),
-) -> Labelled:
+) -> LabelledFile:
     """Read a file's examples.
 
     With `aspects=None` they have aspects if the file does. `labels` are the only ones allowed;
@@ -67,7 +68,7 @@ def read_labelled(
         if aspects is None:
             aspects = table.column("aspect", options) is not None
         elif aspects and table.column("aspect", options) is None:
-            error = missing_column(path, table.header, "aspect", "aspect")
+            error = missing_column(table.path, table.header, "aspect", "aspect")
             raise AspectumError(f"The model judges aspects, but {error}")
         parser = RowParser(table, options, aspects=aspects)
         if excluded:
@@ -95,21 +96,23 @@ def read_labelled(
 
     usual = labels or (*POLARITIES, *(STARS if options.ratings == "stars" else ()))
     suspicious = len(sizes.keys() & {*usual}) > 1 or len(rows) >= _TYPO_FROM * len(sizes)
-    read = Labelled([], parser.counts + table.counts, unjudged=unjudged)
+    read = LabelledFile([], parser.counts + table.counts)
+    examples = []
     scale = "ratings from 1 to 5" * ("rating" in table.chosen)
     listed = ", ".join(f"{label} ({size:,})" for label, size in sorted(sizes.items()))
     read.summary = table.summary(scale, f"labels {listed}", unread=parser.counts[_UNLABELLED])
     for index, (number, example, spelling) in enumerate(rows):
         label = names[spelling]
         if label == CONFLICT:
-            read.unjudged.append(example)
+            unjudged.append(example)
             continue
         if labels and label not in labels:
             raise _unknown(table.place(number), spelling, _both_sets(sizes, labels))
         if sizes[label] == 1 and label not in usual and suspicious:
             raise _unknown(table.place(number), spelling, "no other row has it")
-        read.examples.append(Example(example.text, example.spans, label))
+        examples.append(Example(example.text, example.spans, label))
         read.ids += ids[index : index + 1]
+    read.documents = documents_of(examples) + documents_of(unjudged)
     return read
 
 

@@ -133,3 +133,7 @@ def named_files(name: str, splits: tuple[str, ...] = ("train", "dev", "test")) -
     if "train" in splits and "train" not in files:
         raise AspectumError(f"{name} is only for testing: aspectum evaluate MODEL {name}")
     return {split: fetch(files[split], other) for split in splits if split in files}
+
+
+def is_published(name: str) -> bool:
+    return name in NAMES and name not in SAMPLES

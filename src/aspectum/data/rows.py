@@ -6,8 +6,8 @@ from collections import Counter
 from aspectum.data.spans import find_aspect, nearest_aspect
 from aspectum.data.table import ReadOptions, Table
 from aspectum.errors import AspectumError
-from aspectum.example import Example, Span
 from aspectum.limits import MAX_TEXT_CHARACTERS
+from aspectum.records import Example, Span
 
 MOVED = "offsets moved to their aspect"
 PARAGRAPH = "\n\n"

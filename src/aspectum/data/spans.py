@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from aspectum.example import Span
+from aspectum.records import Span
 from aspectum.text.tokens import WORD_CHARACTER
 
 _STRAY, _QUOTES = " \t\r\n\xa0.,;:!?*-", '"“”‘’'

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from aspectum.errors import AspectumError
-from aspectum.example import Example, text_key
+from aspectum.records import Example, text_key
 
 
 def text_numbers(texts: Iterable[str]) -> np.ndarray:

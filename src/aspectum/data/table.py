@@ -44,6 +44,9 @@ class Unreadable(list[str]):
     def __init__(self, reason: str) -> None:
         self.reason = reason
 
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return Unreadable, (self.reason,)
+
 
 class ReadOptions(Settings, frozen=True):
     encoding: str = "utf-8"

@@ -2,21 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from itertools import compress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from aspectum.data.splits import fold_numbers, hold_out
+from aspectum.evaluation.extraction import Extraction
 from aspectum.evaluation.metrics import Scores, score
 from aspectum.evaluation.overlap import rows_to_score
-from aspectum.example import Example
-from aspectum.models.base import Model
+from aspectum.records import Document, Example, documents_of
+from aspectum.runtime.executor import execute
+
+if TYPE_CHECKING:
+    from aspectum.models.base import Model
+
+_BLOCK = 16_384  # examples
 
 
 class Evaluation(NamedTuple):
     examples: Sequence[Example]
     probabilities: np.ndarray  # (examples, labels)
     scores: Scores
+    extraction: Extraction | None = None
 
     @property
     def right(self) -> np.ndarray:
@@ -25,15 +32,21 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    model: Model, examples: Sequence[Example], *, published: bool = False, is_dev: bool = False
+    model: "Model", examples: Sequence[Example], *, published: bool = False, is_dev: bool = False
 ) -> Evaluation:
     """`is_dev` says that these are the model's own dev examples, which it is bound to know."""
     seen = model.seen.among((each.text for each in examples), dev=not is_dev)
-    return _scored(model, examples, model.predict_proba(examples), seen, published=published)
+    blocks = (examples[start : start + _BLOCK] for start in range(0, len(examples), _BLOCK))
+    probabilities = np.concatenate(list(execute(_probabilities, model, blocks)))
+    return _scored(model, examples, probabilities, seen, published=published)
+
+
+def _probabilities(model: "Model", examples: Sequence[Example]) -> np.ndarray:
+    return model.predict_proba(examples)
 
 
 def _scored(
-    model: Model,
+    model: "Model",
     examples: Sequence[Example],
     probabilities: np.ndarray,
     seen: np.ndarray,
@@ -51,7 +64,7 @@ def _scored(
 
 
 def cross_validate(
-    fit: Callable[[int, list[Example], list[Example]], Model],
+    fit: Callable[[int, list[Document], list[Document]], "Model"],
     examples: Sequence[Example],
     folds: int,
     dev_share: float,
@@ -66,7 +79,7 @@ def cross_validate(
     results, by_fold = [], []
     for fold in range(folds):
         train, dev = hold_out(list(compress(examples, numbers != fold)), dev_share, seed)
-        model = fit(fold, train, dev)
+        model = fit(fold, documents_of(train), documents_of(dev))
         held = list(compress(examples, numbers == fold))
         model.require_labels(held)
         seen = model.seen.among(each.text for each in held)

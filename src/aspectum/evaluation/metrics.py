@@ -8,7 +8,7 @@ import numpy as np
 
 from aspectum.data.splits import text_numbers
 from aspectum.evaluation.overlap import Overlap
-from aspectum.example import Example
+from aspectum.records import Example
 
 _RESAMPLES = 2000
 _CONFIDENCE_BINS = 10
@@ -37,6 +37,13 @@ class Scores(msgspec.Struct):
     disagreeing_examples: int = 0  # aspects in a text whose aspects do not all have one label
     disagreeing_accuracy: float | None = None
     seen: Overlap | None = None
+    precision: float | None = None  # these three for a task that finds things
+    recall: float | None = None
+    f1: float | None = None
+
+    @property
+    def headline(self) -> float:
+        return self.accuracy
 
 
 def score(

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from aspectum.errors import AspectumError
 from aspectum.experiment.job import Job
+from aspectum.experiment.record import RECORD
 from aspectum.files import is_taken
 from aspectum.models.manifest import MANIFEST
 from aspectum.outputs import OutputFolder
-from aspectum.tracking.record import RECORD
 
 OUTPUTS, CHECKPOINTS = Path("outputs"), Path("checkpoints")
 

@@ -1,15 +1,15 @@
-"""One job from end to end: its folders, its tracking, and publishing what it made."""
+"""One job from end to end: fit, evaluate, publish."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
 
-from aspectum.evaluation.harness import Evaluation
+from aspectum.experiment.evaluate import evaluate
+from aspectum.experiment.fit import fit
 from aspectum.experiment.folders import (
     Folders,
     check_chosen_folders,
@@ -17,52 +17,50 @@ from aspectum.experiment.folders import (
     single_folders,
     sweep_folders,
 )
+from aspectum.experiment.inputs import JobInputs
 from aspectum.experiment.job import Job
-from aspectum.experiment.trial import Trial
+from aspectum.experiment.loggers import Tracker
+from aspectum.experiment.publish import publish
+from aspectum.experiment.record import Run, read_run
 from aspectum.files import cache_folder, digest
 from aspectum.models.base import Model
-from aspectum.reports.predictions import write_evaluation
-from aspectum.reports.search import search_table
 from aspectum.settings import flatten
-from aspectum.tracking import record
-from aspectum.tracking.record import Run
-from aspectum.tracking.wandb_run import Tracker
 
 
 class Result(NamedTuple):
     run: Run
-    reused: bool  # an earlier launch of the sweep had finished it
+    model: Model | None  # None if an earlier launch of the sweep had finished the job
 
 
 def run_job(job: Job, sweep: Path | None = None) -> Result:
     """Run a job alone, or as part of the sweep that lives in the given folder."""
     if sweep is None:
         check_chosen_folders(job)
-    trial = Trial(job, alone=sweep is None)
-    name = job_name(job, trial.fingerprint)
+    inputs = JobInputs(job, alone=sweep is None)
+    name = job_name(job, inputs.fingerprint)
 
     def choose_folders() -> Folders:
         return sweep_folders(job, name, sweep) if sweep else single_folders(job, name)
 
-    if sweep is None:
-        choose_folders().outputs[1].check()
     with _workspace(choose_folders().run.resolve().parent / f".{name}.partial") as workspace:
         folders = choose_folders()  # again: a twin of this job may have finished meanwhile
         if sweep and folders.finished and not job.run.overwrite:
-            return Result(record.read_run(folders.run), reused=True)
+            return Result(read_run(folders.run), None)
         for output in folders.outputs:
             output.check()
-        tracker, failed = Tracker(job.run.logger), True
+        tracker, failed = Tracker(job.run.logger, workspace / "logs", job.run.trainer), True
         flat = flatten({key: value for key, value in job.config.items() if key != "logger"})
         tracker.start(name, sweep.resolve().name if sweep else None, flat, workspace.parent)
         try:
-            run, model, test = trial.run(folders, workspace, tracker)
-            _publish(trial, run, model, test, folders)
-            tracker.log_result(run, test)
+            fitted = fit(inputs, workspace, tracker)
+            run, test = evaluate(inputs, fitted, folders)
+            tracker.log_scores(run)
+            publish(inputs, run, fitted.model, test, folders, tracker.folder)
+            tracker.upload(run, test)
             failed = False
         finally:
             tracker.finish(failed=failed)
-    return Result(run, reused=False)
+    return Result(run, fitted.model)
 
 
 @contextmanager
@@ -78,19 +76,3 @@ def _workspace(folder: Path) -> Iterator[Path]:
         finally:
             if finished or not any(folder.iterdir()):
                 shutil.rmtree(folder)
-
-
-def _publish(trial: Trial, run: Run, model: Model, test: Evaluation, folders: Folders) -> None:
-    """Neither folder changes until both are written."""
-    model_output, run_output = folders.outputs
-    with run_output.filling() as run_draft, model_output.filling() as model_draft:
-        draft = replace(run, folder=run_draft)
-        record.write_run(draft, trial.job.config)
-        write_evaluation(draft.folder / record.PREDICTIONS, test)
-        if tried := run.record.details.get("search"):
-            (draft.folder / "search.csv").write_bytes(search_table(tried))
-        if trial.alone if trial.job.run.plots is None else trial.job.run.plots:
-            from aspectum.reports.run_plots import draw_run  # loads matplotlib
-
-            draw_run(draft, test, model.word_views(trial.data.train))
-        model.save_without_vectors(model_draft)

@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from aspectum.models.arrays import softmax
+from aspectum.arrays import softmax
 
 _TINY = 1e-300
 _LOG_RANGE = (-7.0, 5.0)
 _GRID, _ZOOMS = 13, 4  # SciPy's search would take longer to import than this does to run
 
 
-def tempered(probabilities: np.ndarray, temperature: float, doubt: float = 0) -> np.ndarray:
+def tempered(probabilities: np.ndarray, temperature: float, smoothing: float = 0) -> np.ndarray:
     """Flatter above 1, sharper below. The labels keep their order.
 
-    `doubt` is first added to every probability, for a model whose 0 is no certainty.
+    `smoothing` is first added to every probability, for a model whose 0 is no certainty.
     """
     if temperature == 1:
         return probabilities
-    return softmax(_logs(probabilities, doubt) / temperature)
+    return softmax(_logs(probabilities, smoothing) / temperature)
 
 
-def fit_temperature(probabilities: np.ndarray, targets: np.ndarray, doubt: float = 0) -> float:
+def fit_temperature(probabilities: np.ndarray, targets: np.ndarray, smoothing: float = 0) -> float:
     """The one with the lowest log loss.
 
     As in Platt's method, the targets are softened by one example for each label, so that a small
@@ -27,7 +27,7 @@ def fit_temperature(probabilities: np.ndarray, targets: np.ndarray, doubt: float
     """
     count, labels = probabilities.shape
     softened = (np.eye(labels)[targets] * count + 1) / (count + labels)
-    logs = _logs(probabilities, doubt)
+    logs = _logs(probabilities, smoothing)
 
     def loss(log_temperature: float) -> float:
         return -(softened * np.log(softmax(logs / np.exp(log_temperature)).clip(_TINY))).sum()
@@ -40,5 +40,5 @@ def fit_temperature(probabilities: np.ndarray, targets: np.ndarray, doubt: float
     return float(np.exp(best))
 
 
-def _logs(probabilities: np.ndarray, doubt: float) -> np.ndarray:
-    return np.log(probabilities.astype(np.float64) + max(doubt, _TINY))
+def _logs(probabilities: np.ndarray, smoothing: float) -> np.ndarray:
+    return np.log(probabilities.astype(np.float64) + max(smoothing, _TINY))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aspectum.example import Span
 from aspectum.models.results import Prediction
+from aspectum.records import Span
 
 
 @dataclass(slots=True)

@@ -18,14 +18,15 @@ class StoredVectors(msgspec.Struct):
     fingerprint: str
 
 
-class Manifest(msgspec.Struct):
+class Manifest(msgspec.Struct, omit_defaults=True):
     format_version: int
     aspectum_version: str
     kind: str
     label_counts: dict[str, int]
-    has_aspects: bool
     settings: dict[str, Any]
     vectors: StoredVectors | None
     temperature: Positive = 1.0
     tagger: dict[str, Any] | None = None
-    languages: list[str] | None = None  # that it reads; empty for any
+    languages: list[str] = []  # that it reads; empty for any
+    task: str = ""
+    has_aspects: bool | None = None  # format 1 has this in place of the task

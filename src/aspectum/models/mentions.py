@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from aspectum.example import Example, Span
+from aspectum.records import Example, Span
 from aspectum.text.sentences import PlainText
 from aspectum.text.topics import Topics, term_key
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from aspectum.example import Example, Span
+from aspectum.records import Example, Span
 
 
 @dataclass(slots=True)

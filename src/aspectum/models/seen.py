@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 import xxhash
 
+from aspectum.arrays import read_arrays, write_arrays
 from aspectum.errors import AspectumError
-from aspectum.example import words_key
-from aspectum.models.arrays import read_arrays, write_arrays
+from aspectum.records import words_key
 
 FILE = "seen.safetensors"
 

@@ -1,39 +1,21 @@
-"""Finding a model's class, and opening a saved model."""
+"""Opening a saved model."""
 
-import importlib
-import importlib.util
 from pathlib import Path
 from typing import Any
 
 from aspectum.errors import AspectumError, describe
-from aspectum.files import (
-    digest,
-    read_versioned_json,
-    sha256,
-)
+from aspectum.files import digest, read_versioned_json, sha256
+from aspectum.models.analyzer import Analyzer
 from aspectum.models.base import Model
-from aspectum.models.manifest import (
-    FORMAT_VERSION,
-    MANIFEST,
-    TAGGER_FOLDER,
-    Manifest,
-    StoredVectors,
-)
-from aspectum.models.neural.sequence.settings import TaggerSettings
+from aspectum.models.manifest import FORMAT_VERSION, MANIFEST, Manifest, StoredVectors
+from aspectum.models.migrations import stored_languages, upgrade_manifest
+from aspectum.models.registry import kind_named
 from aspectum.models.seen import SeenTexts
+from aspectum.networks.settings import TaggerSettings
 from aspectum.settings import parse_settings
+from aspectum.tasks import POLARITY, TASKS, Task
 from aspectum.vectors.cache import cached_vectors, open_vectors
 from aspectum.vectors.table import WordVectors
-
-
-def model_class(kind: str) -> type[Model]:
-    """The class for a kind. Only this package's modules are searched, whatever a file names."""
-    for family in ("neural", "classical"):
-        module = f"aspectum.models.{family}.{kind}"
-        found = kind.isidentifier() and importlib.util.find_spec(module)
-        if found and (model := getattr(importlib.import_module(module), "MODEL", None)):
-            return model
-    raise AspectumError(f"This release of Aspectum has no kind of model named '{kind}'.")
 
 
 def _manifest_path(folder: Path) -> Path:
@@ -50,30 +32,44 @@ def model_digest(folder: Path) -> str:
     )
 
 
-def load_model(folder: Path) -> Model:
-    path = _manifest_path(folder)
-    manifest = read_versioned_json(path, Manifest, FORMAT_VERSION)
-    kind = model_class(manifest.kind)
-    settings = parse_settings(manifest.settings, kind.settings_type, str(path))
-    model = kind(settings, _find_vectors(folder, manifest.vectors) if manifest.vectors else None)
-    model.label_counts, model.has_aspects = manifest.label_counts, manifest.has_aspects
-    model.temperature = manifest.temperature
+def read_manifest(folder: Path) -> Manifest:
+    manifest = read_versioned_json(_manifest_path(folder), Manifest, FORMAT_VERSION)
+    if manifest.format_version == 1:
+        upgrade_manifest(manifest)
+    return manifest
+
+
+def task_of(manifest: Manifest) -> Task:
+    if manifest.task not in TASKS:
+        raise AspectumError(f"There is no task named '{manifest.task}'; upgrade Aspectum.")
+    return TASKS[manifest.task]
+
+
+def read_seen(folder: Path) -> SeenTexts:
+    known = read_manifest(folder).format_version > 1
+    return SeenTexts.load(folder) if known else SeenTexts.of(complete=False)
+
+
+def load_model(folder: Path, device: str = "auto", *, bfloat16: bool = False) -> Model:
+    manifest, path = read_manifest(folder), str(folder / MANIFEST)
+    kind = kind_named(manifest.kind)
+    settings = parse_settings(manifest.settings, kind.settings_type, path)
+    vectors = _find_vectors(folder, manifest.vectors) if manifest.vectors else None
+    model = kind.new(settings, vectors, POLARITY if manifest.tagger else task_of(manifest))
+    model.label_counts, model.temperature = manifest.label_counts, manifest.temperature
     if manifest.vectors:
         model.vector_source = manifest.vectors.source
     try:
-        model.load_state(folder)
-        model.languages = ["English"] if manifest.languages is None else manifest.languages
-        if manifest.format_version > 1:
-            model.seen = SeenTexts.load(folder)
+        model.seen, model.languages = read_seen(folder), manifest.languages
+        if manifest.format_version == 1:
+            model.languages = stored_languages(folder, vectors)
         if manifest.tagger:
-            from aspectum.models.neural.sequence.tagging import Tagger  # loads torch
-
             shape: Any = TaggerSettings
-            tagging = parse_settings(manifest.tagger, shape, str(path))
-            model.tagger = tagger = Tagger(tagging, model.vectors)
-            tagger.load(folder / TAGGER_FOLDER)
+            model = Analyzer(model, parse_settings(manifest.tagger, shape, path))
+        model.load_state(folder)
     except OSError as error:
         raise AspectumError(f"{folder} is incomplete: {describe(error)}") from error
+    model.use(device, bfloat16=bfloat16)
     return model
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from aspectum.data.labels import SIGNED_POLARITIES
 from aspectum.evaluation.harness import Evaluation
 from aspectum.reports.spreadsheet import csv_bytes, csv_rows, text_frame
+from aspectum.tasks import Task
 
 _SIGNS = {polarity: sign for sign, polarity in SIGNED_POLARITIES.items()}
 
@@ -56,16 +57,8 @@ def answer_rows(
     return "".join(f"{' '.join(line.splitlines())}\n" for line in lines).encode()
 
 
-def write_evaluation(path: Path, evaluation: Evaluation) -> None:
+def write_evaluation(path: Path, evaluation: Evaluation, task: Task) -> None:
     """A labelled split's predictions, as a plain table that Aspectum can read again."""
-    examples, labels = evaluation.examples, evaluation.scores.labels
-    columns, rows = ["text", "label"], [[each.text, str(each.label)] for each in examples]
-    if examples[0].spans:
-        columns[1:1] = ["aspect", "start", "end"]
-        for row, each in zip(rows, examples, strict=True):
-            row[1:1] = [
-                each.aspect,
-                *(" ".join(map(str, e)) for e in zip(*each.spans, strict=True)),
-            ]
-    body = table_rows(rows, evaluation.probabilities, {}, labels)
-    path.write_bytes(table_header(columns, labels) + body)
+    rows, labels = [task.columns(each) for each in evaluation.examples], evaluation.scores.labels
+    body = table_rows([[*row.values()] for row in rows], evaluation.probabilities, {}, labels)
+    path.write_bytes(table_header([*rows[0]], labels) + body)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from aspectum.evaluation.harness import Evaluation
+from aspectum.experiment.record import Run
 from aspectum.models.results import WordViews
 from aspectum.reports.figures import (
     Curve,
@@ -19,7 +20,6 @@ from aspectum.reports.figures import (
 )
 from aspectum.reports.word_plots import draw_words
 from aspectum.settings import setting_text
-from aspectum.tracking.record import Run
 
 
 def draw_run(run: Run, test: Evaluation, words: WordViews) -> None:

@@ -15,12 +15,12 @@ from aspectum.data.dataset import IN_TRAINING
 from aspectum.data.splits import text_numbers
 from aspectum.errors import AspectumError
 from aspectum.evaluation.significance import Spread, holm, paired_p_value, spread
+from aspectum.experiment.record import PREDICTIONS, DataRecord, Run
 from aspectum.files import digest
 from aspectum.settings import setting_text
-from aspectum.tracking.record import PREDICTIONS, DataRecord, Run
 
 _PRESETS = ("features.name", "normaliser.name")
-_ALWAYS_NAMED = ("data.extra", "data.unlabelled", "model.teacher", "model.encoder")
+_ALWAYS_NAMED = ("data.extra", "data.unlabelled", "model.teacher", "model.encoder", "init", "refit")
 
 
 @dataclass

@@ -12,7 +12,7 @@ from aspectum.errors import AspectumError
 
 
 @dataclass
-class Network:
+class SocialNetwork:
     path: Path
     names: pl.Series  # of the nodes, in the order in which the file first has them
     adjacency: sparse.csr_array  # symmetric, with 1 for an edge
@@ -26,7 +26,7 @@ class Network:
 
 def connect(
     path: Path, declared: pl.Series, sources: pl.Series, targets: pl.Series, *, listed_twice: bool
-) -> Network:
+) -> SocialNetwork:
     """With `listed_twice`, each end of an edge is expected to name the other."""
     pairs = pl.int_range(len(sources), dtype=pl.UInt32, eager=True) * 2
     firsts = [
@@ -56,4 +56,4 @@ def connect(
             "friends without a block of their own": (size - declared.n_unique()) * listed_twice,
         }
     )
-    return Network(path, names, adjacency, +counts)
+    return SocialNetwork(path, names, adjacency, +counts)

@@ -9,7 +9,7 @@ from aspectum.data.labels import STARS, label_key, ordered_values
 from aspectum.data.rows import RowError, locate, with_title
 from aspectum.errors import AspectumError
 from aspectum.models.base import Model
-from aspectum.social.network import Network
+from aspectum.social.network import SocialNetwork
 
 
 class ReviewScores(NamedTuple):
@@ -19,7 +19,7 @@ class ReviewScores(NamedTuple):
     complete: bool = True  # whether the model knows
 
 
-def review_texts(network: Network) -> dict[int, str]:
+def review_texts(network: SocialNetwork) -> dict[int, str]:
     pairs = zip(network.about.get("summary", ()), network.about.get("review", ()), strict=True)
     texts = {user: with_title(*pair) for user, pair in enumerate(pairs) if any(pair)}
     if not texts:
@@ -29,12 +29,12 @@ def review_texts(network: Network) -> dict[int, str]:
     return texts
 
 
-def predicted_scores(network: Network, model: Model) -> ReviewScores:
+def predicted_scores(network: SocialNetwork, model: Model) -> ReviewScores:
     """A review's score is its predicted label's value.
 
     Expected values would be drawn to the usual rating, and few means would fall below 3.
     """
-    if model.has_aspects:
+    if model.task.takes_aspects:
         raise AspectumError("The model judges aspects; purchases need one for whole reviews.")
     values, examples = np.array(ordered_values(model.labels)), {}
     for user, text in review_texts(network).items():
@@ -54,7 +54,7 @@ def predicted_scores(network: Network, model: Model) -> ReviewScores:
     return ReviewScores(scores, threshold, seen, model.seen.complete)
 
 
-def true_scores(network: Network, results: Network) -> ReviewScores:
+def true_scores(network: SocialNetwork, results: SocialNetwork) -> ReviewScores:
     given = dict(zip(results.names, results.about.get("score", ()), strict=False))
     scores = np.full(len(network.names), np.nan)
     for user in review_texts(network):
@@ -65,7 +65,7 @@ def true_scores(network: Network, results: Network) -> ReviewScores:
     return ReviewScores(scores, 3, np.zeros(len(scores)))
 
 
-def influencers(network: Network, names: Sequence[str]) -> np.ndarray:
+def influencers(network: SocialNetwork, names: Sequence[str]) -> np.ndarray:
     """A mask of the users."""
     for name in names:
         if name not in network.names:
@@ -76,7 +76,7 @@ def influencers(network: Network, names: Sequence[str]) -> np.ndarray:
 
 
 def friends_means(
-    network: Network,
+    network: SocialNetwork,
     communities: np.ndarray,
     scores: np.ndarray,
     influential: np.ndarray,

@@ -10,7 +10,7 @@ import polars as pl
 from aspectum.data.readers import open_table, users
 from aspectum.data.table import ReadOptions, plain_name
 from aspectum.errors import AspectumError, undecodable
-from aspectum.social.network import Network, connect
+from aspectum.social.network import SocialNetwork, connect
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ _COLUMN = re.compile(
 )
 
 
-def read_network(path: Path, options: ReadOptions) -> Network:
+def read_network(path: Path, options: ReadOptions) -> SocialNetwork:
     text = _decoded(path, options)
     if users.recognises(text[: 25 * _HEAD].splitlines()):
         log.info("Read %s: blocks of a user and their friends.", path)
@@ -58,7 +58,7 @@ def _decoded(path: Path, options: ReadOptions) -> str:
     return text
 
 
-def _user_blocks(path: Path, options: ReadOptions) -> Network:
+def _user_blocks(path: Path, options: ReadOptions) -> SocialNetwork:
     blocks: dict[str, list[str]] = {}
     with open_table(path, options) as table:
         for number, cells in table.rows:
@@ -85,7 +85,7 @@ def _user_blocks(path: Path, options: ReadOptions) -> Network:
     return network
 
 
-def _gml(path: Path, text: str) -> Network:
+def _gml(path: Path, text: str) -> SocialNetwork:
     import networkx
 
     try:

@@ -1,12 +1,10 @@
-"""From examples to arrays of word numbers."""
+"""From texts to arrays of word numbers."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
-
-from aspectum.example import Example
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -26,18 +24,14 @@ class Ragged(NamedTuple):
         return np.diff(self.bounds)
 
 
-class Encoded(NamedTuple):
-    context: Ragged  # the words that are not the aspect
-    distance: np.ndarray  # of each context word from the aspect's nearest word; 1 is next to it
-    aspect: Ragged
-    length: np.ndarray  # of each text, in words, with its aspect
-
-
 class Memo(dict[K, V]):
     """A function's results as a dict, so that `map` can look them up without entering Python."""
 
     def __init__(self, compute: Callable[[K], V], size: int = _MEMO_SIZE) -> None:
         self._compute, self._size = compute, size
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Memo, (self._compute, self._size)
 
     def __missing__(self, key: K) -> V:
         if len(self) >= self._size:
@@ -52,7 +46,7 @@ class Splitter(Protocol):
     def words(self, piece: str) -> list[str]: ...
 
 
-class Encoder:
+class Numberer:
     """Tokenises each different run of non-space characters once, and remembers its numbers.
 
     Splitting, looking up and joining are then all that a text costs, and they run in C.
@@ -67,24 +61,6 @@ class Encoder:
         rows = [join(map(packed, text.split())) for text in texts]
         bounds = bounds_of(np.fromiter(map(len, rows), np.int64, len(rows)) // 4)
         return Ragged(np.frombuffer(join(rows), np.int32), bounds)
-
-    def examples(self, examples: Sequence[Example]) -> Encoded:
-        # The aspect's occurrences cut a text into stretches of context, one more than they are.
-        stretches, mentions = [], []
-        for text, spans, _ in examples:
-            position = 0
-            for start, end in spans:
-                stretches.append(text[position:start])
-                mentions.append(text[start:end])
-                position = end
-            stretches.append(text[position:])
-        first_mention = bounds_of(np.array([len(example[1]) for example in examples], np.int64))
-        first_stretch = first_mention + np.arange(len(first_mention))
-        context, aspect = self.texts(stretches), self.texts(mentions)
-        distance = _distances(context, first_stretch)
-        context = Ragged(context.values, context.bounds[first_stretch])
-        aspect = Ragged(aspect.values, aspect.bounds[first_mention])
-        return Encoded(context, distance, aspect, context.lengths + aspect.lengths)
 
 
 def _joined(split: Callable[[str], list[str]], parts: Memo[str, bytes]) -> Memo[str, bytes]:
@@ -105,14 +81,3 @@ def bounds_of(lengths: np.ndarray) -> np.ndarray:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
-
-
-def _distances(stretches: Ragged, first_stretch: np.ndarray) -> np.ndarray:
-    """Each word's distance from the nearer end of its stretch that touches the aspect."""
-    far = 1 << 30
-    before = stretches.bounds[:-1].astype(np.int32) - 1
-    after = stretches.bounds[1:].astype(np.int32)
-    before[first_stretch[:-1]] = -far  # no aspect before a text's first stretch
-    after[first_stretch[1:] - 1] = far  # nor after its last
-    position, lengths = np.arange(len(stretches.values), dtype=np.int32), stretches.lengths
-    return np.minimum(position - before.repeat(lengths), after.repeat(lengths) - position)

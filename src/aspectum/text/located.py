@@ -28,9 +28,14 @@ class Locator:
     """Tokenises each different run of non-space characters once; the rest is array arithmetic."""
 
     def __init__(self, tokenizer: Tokenizer, number: Callable[[str], int]) -> None:
+        numbers = Memo[str, list[int]](lambda piece: [*map(number, tokenizer.words(piece))])
+
         def pack(chunk: str) -> bytes:
-            tokens = tokenizer.tokens(chunk)
-            return array("i", [n for t in tokens for n in (number(t[0]), t[1], t[2])]).tobytes()
+            pieces, packed = tokenizer.pieces(chunk), array("i")
+            for piece, (start, end) in zip(pieces, tokenizer.offsets(chunk, pieces), strict=True):
+                for each in numbers[piece]:
+                    packed.extend((each, start, end))
+            return packed.tobytes()
 
         self._packed = Memo(pack)
 

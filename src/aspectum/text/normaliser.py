@@ -13,11 +13,11 @@ from typing import Literal
 import numpy as np
 import regex
 
-from aspectum.example import Example
+from aspectum.records import Example
 from aspectum.settings import Natural, Settings
 from aspectum.text.clauses import NEGATION, negated
 from aspectum.text.corpus import Corpus
-from aspectum.text.encoding import Encoder, Ragged, Splitter, bounds_of, renumber
+from aspectum.text.encoding import Numberer, Ragged, Splitter, bounds_of, renumber
 from aspectum.text.tokens import PUNCTUATION, Tokenizer
 
 _MARKUP = re.compile(r"</?[A-Za-z][^<>]{0,500}>")
@@ -79,7 +79,7 @@ class Normaliser:
             self._words.append(word)
             return len(self._words) - 1
 
-        self._encoder = Encoder(self._splitter(), number)
+        self._numberer = Numberer(self._splitter(), number)
 
     def _splitter(self) -> Splitter:
         name = self.settings.tokenizer
@@ -121,9 +121,9 @@ class Normaliser:
     def _tokens(self, examples: Sequence[Example]) -> tuple[Ragged, np.ndarray | None]:
         clean = _without_markup if self.settings.remove_html else str
         if not examples[0].spans:
-            return self._encoder.texts(clean(example.text) for example in examples), None
+            return self._numberer.texts(clean(example.text) for example in examples), None
         edges = [example.edges for example in examples]
-        stretches = self._encoder.texts(
+        stretches = self._numberer.texts(
             clean(example.text[start:end])
             for example, each in zip(examples, edges, strict=True)
             for start, end in pairwise(each)

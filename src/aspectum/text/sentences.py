@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from aspectum.example import Span
+from aspectum.records import Span
 
 _MARKUP = re.compile(
     r"(?P<block></?(?:br|p|div|li|ul|ol|h[1-6]|tr|td)\b[^<>]{0,200}>)"

@@ -49,7 +49,7 @@ class Tokenizer(Settings, frozen=True):
         tokens = []
         for chunk in _CHUNK.finditer(text, start, len(text) if end is None else end):
             pieces = self.pieces(chunk[0])
-            for piece, (first, last) in zip(pieces, self._offsets(chunk[0], pieces), strict=True):
+            for piece, (first, last) in zip(pieces, self.offsets(chunk[0], pieces), strict=True):
                 span = (chunk.start() + first, chunk.start() + last)
                 tokens += [Token(word, *span) for word in self.words(piece)]
         return tokens
@@ -72,7 +72,7 @@ class Tokenizer(Settings, frozen=True):
             piece = unicodedata.normalize("NFC", piece).translate(_STRAIGHT_QUOTES)
         return [piece.lower() if self.lowercase else piece]
 
-    def _offsets(self, chunk: str, pieces: list[str]) -> list[tuple[int, int]]:
+    def offsets(self, chunk: str, pieces: list[str]) -> list[tuple[int, int]]:
         if self.tokenizer == "basic_english":
             from aspectum.text.torchtext_bridge import basic_english_offsets
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import regex
 
 from aspectum.errors import AspectumError
-from aspectum.example import Span
+from aspectum.records import Span
 from aspectum.text.encoding import Memo
 from aspectum.text.tokens import WORD_CHARACTER
 

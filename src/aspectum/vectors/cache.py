@@ -13,7 +13,7 @@ from aspectum.files import atomic_file, cache_folder, digest, draft_folder
 from aspectum.settings import Settings
 from aspectum.vectors.formats import read_vectors, zip_members
 from aspectum.vectors.glove import find_glove, published_name
-from aspectum.vectors.table import Block, WordVectors, write_vectors
+from aspectum.vectors.table import VectorChunk, WordVectors, write_vectors
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ def _from_file(path: Path, dim: int | None) -> WordVectors:
     return _cached(key, title, lambda: read_vectors(path, member))
 
 
-def _cached(key: object, title: str, blocks: Callable[[], Iterable[Block]]) -> WordVectors:
+def _cached(key: object, title: str, blocks: Callable[[], Iterable[VectorChunk]]) -> WordVectors:
     root = cache_folder() / "vectors"
     pointer = root / "sources" / digest(key)  # holds the fingerprint of what the source gave
 
@@ -90,7 +90,7 @@ def _cached(key: object, title: str, blocks: Callable[[], Iterable[Block]]) -> W
     return WordVectors(root / fingerprint)
 
 
-def _reduced(vectors: WordVectors, dim: int) -> Iterator[Block]:
+def _reduced(vectors: WordVectors, dim: int) -> Iterator[VectorChunk]:
     from sklearn.decomposition import PCA
 
     vectors.verify()

@@ -15,14 +15,14 @@ from typing import IO, Any
 import numpy as np
 
 from aspectum.errors import AspectumError
-from aspectum.vectors.table import Block
+from aspectum.vectors.table import VectorChunk
 
 _BLOCK_BYTES = 16 << 20
 _WORD2VEC_HEADER = re.compile(rb"(\d+)[ \t]+(\d+)\s*")
 _RAW_BYTE = re.compile(rb"[^ -~\s]")
 
 
-def read_vectors(path: Path, member: str | None = None) -> Iterator[Block]:
+def read_vectors(path: Path, member: str | None = None) -> Iterator[VectorChunk]:
     """The file's words and vectors, a block at a time. `member` is a file inside a zip."""
     if path.suffix == ".pt":
         from aspectum.text.torchtext_bridge import read_vector_cache
@@ -54,7 +54,7 @@ def zip_members(path: Path) -> list[str]:
     raise AspectumError(f"{path} holds no vector file.")
 
 
-def _blocks(path: Path, file: IO[bytes]) -> Iterator[Block]:
+def _blocks(path: Path, file: IO[bytes]) -> Iterator[VectorChunk]:
     first = file.readline(_BLOCK_BYTES).removeprefix(b"\xef\xbb\xbf")
     line_number, promised = 1, None
     if header := _WORD2VEC_HEADER.fullmatch(first):
@@ -97,7 +97,7 @@ def _count_numbers(line: bytes) -> int:
     return count
 
 
-def _parse_lines(path: Path, lines: list[bytes], first_number: int, dim: int) -> Block:
+def _parse_lines(path: Path, lines: list[bytes], first_number: int, dim: int) -> VectorChunk:
     import polars as pl
 
     def fault(number: int) -> AspectumError:
@@ -135,7 +135,7 @@ def _parse_lines(path: Path, lines: list[bytes], first_number: int, dim: int) ->
     return words, vectors
 
 
-def _read_binary(path: Path, start: bytes, rest: IO[bytes]) -> Block:
+def _read_binary(path: Path, start: bytes, rest: IO[bytes]) -> VectorChunk:
     from gensim.models import KeyedVectors
 
     with tempfile.TemporaryDirectory() as folder:  # gensim reads paths, not streams

@@ -5,8 +5,7 @@ from threading import Lock
 
 import numpy as np
 
-from aspectum.example import Example
-from aspectum.text.encoding import UNKNOWN, Encoded, Encoder, renumber
+from aspectum.text.encoding import UNKNOWN, renumber
 from aspectum.text.located import Located, Locator
 from aspectum.text.tokens import Tokenizer
 from aspectum.vectors.table import WordVectors
@@ -15,7 +14,7 @@ _BORROWED_BYTES = 160 << 20  # of pretrained vectors kept at hand; bounds a long
 
 
 class Lexicon:
-    """Turns examples into vectors. An unknown word's vector is zero.
+    """Turns texts into vectors. An unknown word's vector is zero.
 
     A word that training never saw keeps its pretrained vector.
     """
@@ -25,19 +24,20 @@ class Lexicon:
         tokenizer: Tokenizer,
         pretrained: WordVectors | None,
         words: Sequence[str],
-        table: np.ndarray,
+        dim: int,
     ) -> None:
         self.tokenizer, self.pretrained, self.words = tokenizer, pretrained, list(words)
-        self.table = table  # (1 + own words, dim); row 0 is the unknown word's
+        self.table = np.zeros((len(words) + 1, dim), np.float32)  # row 0 is the unknown word's
+        if pretrained:
+            self.table[1:] = pretrained.lookup(words)
         self._own = {word: number for number, word in enumerate(words, 1)}
         self._lock = Lock()  # a server's threads may share a model
         self._forget()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Lexicon, (self.tokenizer, self.pretrained, self.words, self.table)
+        return Lexicon, (self.tokenizer, self.pretrained, self.words, self.table.shape[1])
 
     def _forget(self) -> None:
-        self._encoder = Encoder(self.tokenizer, self._number)
         self._locator = Locator(self.tokenizer, self._number)
         self._met: dict[int, int] = {}  # a pretrained row's number; they follow the own words
         self._unread: list[int] = []
@@ -53,23 +53,8 @@ class Lexicon:
             self._unread.append(row)
         return self._met[row]
 
-    def encode(self, examples: Sequence[Example]) -> tuple[np.ndarray, Encoded]:
-        """The vectors of the different words in these examples, and the examples as rows of those.
-
-        Row 0 is the unknown word; own words follow in their order.
-        """
-        with self._lock:
-            self._bound_memory()
-            encoded = self._encoder.examples(examples)
-            used, (context, aspect) = renumber(encoded.context.values, encoded.aspect.values)
-            vectors = self._vectors(used)
-        return vectors, encoded._replace(
-            context=encoded.context._replace(values=context),
-            aspect=encoded.aspect._replace(values=aspect),
-        )
-
     def locate(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, Located]:
-        """As `encode`, for whole texts. Also each row's number among the own words, or 0."""
+        """The different words' vectors, their numbers among the own words or 0, and the tokens."""
         with self._lock:
             self._bound_memory()
             located = self._locator.texts(texts)

@@ -16,7 +16,7 @@ import xxhash
 from aspectum.errors import AspectumError
 from aspectum.files import atomic_file, cache_folder, json_bytes, read_json, write_json
 
-Block = tuple[list[str], np.ndarray]  # words, and their vectors as (words, dim)
+VectorChunk = tuple[list[str], np.ndarray]  # words, and their vectors as (words, dim)
 
 
 class _Header(msgspec.Struct):
@@ -29,6 +29,7 @@ class _Header(msgspec.Struct):
 class WordVectors:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
+        self.is_cached = self.folder.parent == cache_folder() / "vectors"
         header = read_json(folder / "vectors.json", _Header)
         self.dim, self.fingerprint = header.dim, header.fingerprint
         self.table = _mapped(folder / "table.f32", "<f4", (header.words, header.dim))
@@ -46,7 +47,7 @@ class WordVectors:
         """Check a table without checksums whole. One in the cache gets them, for next time."""
         self.verify()
         header.index_checksum = xxhash.xxh3_64_hexdigest(_index(self.words()))
-        if not self.folder.is_relative_to(cache_folder()):
+        if not self.is_cached:
             return None
         checksums = _checksums(self.table)
         for name, content in (
@@ -91,7 +92,7 @@ class WordVectors:
 
     def _damaged(self) -> AspectumError:
         fix = "Export the model again"
-        if self.folder.is_relative_to(cache_folder()):
+        if self.is_cached:
             (self.folder / "vectors.json").unlink(missing_ok=True)
             fix = "They are dropped from the cache: run the command again to import them anew"
         return AspectumError(f"The word vectors in {self.folder} are damaged. {fix}.")
@@ -111,7 +112,7 @@ class WordVectors:
         shutil.copytree(self.folder, folder)
 
 
-def write_vectors(blocks: Iterable[Block], folder: Path) -> str:
+def write_vectors(blocks: Iterable[VectorChunk], folder: Path) -> str:
     """Fill an empty folder with a table and return its fingerprint."""
     words: list[str] = []
     content, dim = xxhash.xxh3_64(), 0

@@ -7,6 +7,7 @@ from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
 
+from aspectum.data.frames import Frame
 from aspectum.data.readers import (
     arts,
     aste,
@@ -44,12 +45,17 @@ _LINE_PIECE = 200 * MAX_TEXT_CHARACTERS
 
 
 @contextmanager
-def open_table(path: Path, options: ReadOptions, *, lenient: bool = False) -> Iterator[Table]:
+def open_table(
+    path: Path | Frame, options: ReadOptions, *, lenient: bool = False
+) -> Iterator[Table]:
     """Open a file of any known format. Its rows stream until the block ends.
 
     Of a corpus with several splits, this is the test split. An `Unreadable` row is an error
     unless `lenient`, which also makes one of each row that does not decode.
     """
+    if isinstance(path, Frame):
+        yield _checked(path.table(), options, lenient=lenient)
+        return
     path = folders.corpus_splits(path, options.codec).get("test", path)
     if path.is_dir():
         yield _checked(folders.read(path, options.codec), options, lenient=lenient)

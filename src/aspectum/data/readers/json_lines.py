@@ -12,7 +12,7 @@ import msgspec
 from aspectum.data.table import ReadOptions, Row, Table, Unreadable, cell_text
 from aspectum.errors import AspectumError
 
-Record = tuple[int, dict[str, Any] | Unreadable]
+_Object = tuple[int, dict[str, Any] | Unreadable]
 
 
 def _decode(text: str, shape: Any) -> Any:
@@ -38,7 +38,7 @@ def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
             array = _decode(text, list[dict])
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
             raise AspectumError(f"{path} is not a list of JSON objects: {error}.") from error
-        records: Iterable[Record] = list(enumerate(array, 1))
+        records: Iterable[_Object] = list(enumerate(array, 1))
         header, unit = _keys(records), "object"
     elif path.is_file():  # a key may first occur in the last line, so the file is read twice
         with path.open(encoding=options.codec, errors="replace", newline="") as again:
@@ -51,7 +51,7 @@ def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
     return Table(path, header, _rows(records, header), unit)
 
 
-def _records(lines: Iterator[str]) -> Iterator[Record]:
+def _records(lines: Iterator[str]) -> Iterator[_Object]:
     for number, line in enumerate(lines, 1):
         if not line.isspace():
             try:
@@ -60,11 +60,11 @@ def _records(lines: Iterator[str]) -> Iterator[Record]:
                 yield number, Unreadable(f"it is not one JSON object ({error})")
 
 
-def _keys(records: Iterable[Record]) -> list[str]:
+def _keys(records: Iterable[_Object]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(record for _, record in records)))
 
 
-def _rows(records: Iterable[Record], header: list[str]) -> Iterator[Row]:
+def _rows(records: Iterable[_Object], header: list[str]) -> Iterator[Row]:
     for number, record in records:
         if isinstance(record, Unreadable):
             yield number, record

@@ -1,3 +1,0 @@
-kind: adaboost
-trees: 200
-feature_share: 0.25  # that each stump chooses from

@@ -1,2 +1,0 @@
-kind: random_forest
-trees: 500

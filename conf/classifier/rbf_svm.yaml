@@ -1,3 +1,0 @@
-kind: svm
-kernel: rbf
-C: 1.0

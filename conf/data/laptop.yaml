@@ -1,3 +1,0 @@
-name: laptop
-dev_share: 0.1
-split_seed: 0

@@ -1,3 +1,0 @@
-name: twitter
-dev_share: 0.1
-split_seed: 0

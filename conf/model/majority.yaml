@@ -1,4 +1,0 @@
-# @package _global_
-model:
-  name: majority
-  kind: majority

@@ -1,8 +1,0 @@
-# @package _global_
-defaults:
-  - /shared/recurrent
-  - _self_
-
-model:
-  name: td_lstm
-  kind: td_lstm

@@ -1,5 +1,0 @@
-folds: 10
-share: null
-grid:
-  classifier:
-    alpha: [0.5, 1.0]

@@ -1,5 +1,0 @@
-folds: null
-share: 0.1
-grid:
-  classifier:
-    trees: [50, 100, 200]

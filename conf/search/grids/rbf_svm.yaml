@@ -1,5 +1,0 @@
-folds: null
-share: 0.1
-grid:
-  classifier:
-    C: [1, 10]

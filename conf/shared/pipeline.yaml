@@ -1,4 +1,0 @@
-# @package _global_
-model:
-  kind: pipeline
-  balance: none  # or weights, oversample, undersample

@@ -1,3 +1,0 @@
-accelerator: auto
-devices: 1
-precision: 32-true

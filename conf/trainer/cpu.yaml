@@ -1,3 +1,0 @@
-accelerator: cpu
-devices: 1
-precision: 32-true

@@ -1,3 +1,0 @@
-accelerator: gpu
-devices: 1
-precision: 16-mixed

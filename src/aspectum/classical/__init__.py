@@ -1,0 +1,1 @@
+"""The baselines: a normaliser, features and a classifier, each chosen in config."""

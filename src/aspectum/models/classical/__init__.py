@@ -1,1 +1,0 @@
-"""Models trained with scikit-learn or by counting."""

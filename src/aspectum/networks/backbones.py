@@ -1,0 +1,71 @@
+"""The backbones over word vectors. Each gives states (S, T, its `width`)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from aspectum.networks.batch import Batch
+from aspectum.networks.network import dropout
+from aspectum.networks.settings import RecurrentSettings, WordSettings
+from aspectum.networks.vocabulary import Words
+
+_LEARNED_RATE = 6  # times the learning rate: a word only learns in the few batches that hold it
+
+
+class Embedding(nn.Module):
+    """A token's state is its word's pretrained vector, plus what training adds to that."""
+
+    def __init__(self, settings: WordSettings, words: Words) -> None:
+        super().__init__()
+        self.width, self.dropout = words.dim, settings.dropout
+        tuned, learned = len(words.lexicon.words), words.vectors is None
+        self.tuning = nn.Embedding(tuned + 1, words.dim, padding_idx=0) if tuned else None
+        if self.tuning:
+            self.tuning.weight.data *= 0.1 * learned
+            self.tuning.requires_grad_(learned or settings.tune_embeddings)
+        self.learning_rates = {"tuning": _LEARNED_RATE if learned else 1}
+
+    def word_vectors(self, batch: Batch) -> Tensor:
+        """(V, dim): each different word is dealt with once."""
+        vectors = batch.vectors + self.tuning(batch.tuned) if self.tuning else batch.vectors
+        return dropout(vectors, self.dropout, *vectors.shape) if self.training else vectors
+
+    def forward(self, batch: Batch) -> Tensor:
+        return functional.embedding(batch.words, self.word_vectors(batch))
+
+
+class Recurrent(Embedding):
+    """A token's state is the forward LSTM's output, and then the backward one's."""
+
+    def __init__(self, settings: RecurrentSettings, words: Words) -> None:
+        super().__init__(settings, words)
+        directions = 1 if settings.backbone == "forward_lstm" else 2
+        self.settings, self.width = settings, directions * settings.hidden
+        self.narrow = nn.Linear(words.dim, 2 * settings.hidden)
+        self.lstms = nn.ModuleList(
+            nn.LSTM(2 * settings.hidden, settings.hidden, batch_first=True)
+            for _ in range(directions)
+        )
+
+    def forward(self, batch: Batch) -> Tensor:
+        with torch.autocast(batch.words.device.type, enabled=False):  # most CPUs have no such LSTM
+            words = functional.embedding(batch.words, self.narrow(self.word_vectors(batch)))
+            if self.training:
+                words = dropout(words, self.settings.word_dropout, *batch.words.shape, 1)
+            states = self.lstms[0](words)[0]  # (S, T, hidden)
+            if len(self.lstms) == 2:
+                backward = turned(self.lstms[1](turned(words, batch))[0], batch)
+                states = torch.cat([states, backward], -1)
+                if self.settings.residual:
+                    states = states + words
+        if self.training:
+            states = dropout(states, self.settings.state_dropout, len(states), 1, self.width)
+        return states
+
+
+def turned(values: Tensor, batch: Batch) -> Tensor:
+    """Each passage (S, T, d) backwards within its own length, so padding is never read first."""
+    count, steps = batch.words.shape
+    mirror = (batch.lengths[:, None] - 1 - torch.arange(steps, device=values.device)).clamp(min=0)
+    mirror = mirror + steps * torch.arange(count, device=values.device)[:, None]
+    return functional.embedding(mirror, values.reshape(-1, values.shape[2]))
