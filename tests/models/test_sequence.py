@@ -189,9 +189,7 @@ def inputs_of(model, examples):
     model.predict_proba(examples)
     hook.remove()
     decode = model.network.vocabulary.tokenizer.decode
-    return [
-        model.network.vocabulary.tokenizer.decode(ids, skip_special_tokens=False) for ids in seen
-    ]
+    return [decode(ids, skip_special_tokens=False).replace(" [PAD]", "") for ids in seen]
 
 
 def test_what_an_encoder_reads(encoder_model):

@@ -25,8 +25,12 @@ class Attention(nn.Module):
         super().__init__()
         self.width, self.softmax = width, MaskedSoftmax()
 
-    def forward(self, memory: Tensor, query: Tensor, mask: Tensor) -> Tensor:
-        return self.softmax(self.score(memory, query), mask)
+    def forward(self, keys: Tensor, query: Tensor, mask: Tensor) -> Tensor:
+        return self.softmax(self.score(keys, query), mask)
+
+    def keys(self, memory: Tensor) -> Tensor:
+        """What `score` gets of the memory: the place for work that all hops share."""
+        return memory
 
     def score(self, memory: Tensor, query: Tensor) -> Tensor:
         """(B, T), from the memory (B, T, d) and the query (B, d)."""
@@ -70,8 +74,11 @@ class AdditiveAttention(Attention):
         self.memory, self.query = nn.Linear(width, hidden, bias=False), nn.Linear(width, hidden)
         self.combine = nn.Linear(hidden, 1, bias=False)
 
+    def keys(self, memory: Tensor) -> Tensor:
+        return self.memory(memory)
+
     def score(self, memory: Tensor, query: Tensor) -> Tensor:
-        return self.combine(torch.tanh(self.memory(memory) + self.query(query)[:, None])).squeeze(2)
+        return self.combine(torch.tanh(memory + self.query(query)[:, None])).squeeze(2)
 
 
 SCORES: dict[str, type[Attention]] = {

@@ -30,9 +30,10 @@ class MemNet(nn.Module):
         words = states.index_select(0, batch.passage)  # (B, T, d)
         context = token_mask(batch)[batch.passage] & (batch.offset != 0)  # (B, T)
         memory = self.locate(words, batch)  # (B, T, d)
+        keys = self.attention.keys(memory)
         x = self.drop_aspects(aspect_mean(words, batch))  # (B, d)
         for _ in range(self.settings.hops):
-            alpha = self.attention(memory, x, context)  # (B, T)
+            alpha = self.attention(keys, x, context)  # (B, T)
             x = weighted_sum(alpha, memory) + self.carry(x)  # (B, d)
         return self.classify(x)  # (B, classes)
 

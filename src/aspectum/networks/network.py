@@ -52,4 +52,4 @@ def dropout(values: Tensor, rate: float, *shape: int) -> Tensor:
     size, dropped = int(np.prod(shape)), min(round(256 * rate), 255)
     bits = torch.empty(size // 8 + 1, dtype=torch.int64, device=values.device)
     draws = bits.random_(-(2**63), None).view(torch.uint8)[:size].view(shape)  # 8 for each draw
-    return values * (draws >= dropped).to(values.dtype).mul_(256 / (256 - dropped))
+    return values * draws.to(values.dtype).ge_(dropped).mul_(256 / (256 - dropped))

@@ -104,7 +104,7 @@ class NetworkModule(pl.LightningModule):
         self._dev_loss, self._dev_size, self._tallies = 0.0, 0, list[np.ndarray]()
 
     def validation_step(self, step: Step, batch_idx: int) -> None:
-        outputs = self.network(step.inputs)
+        outputs = self(step.inputs)
         self._dev_loss += self.objective.loss(outputs, step.targets).item()
         self._dev_size += len(step.targets)
         self._tallies.append(self.objective.tally(outputs, step.targets))
