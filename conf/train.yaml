@@ -15,9 +15,9 @@ data:
   extra: null  # more labelled training data: a named set or a file, or a list of them
   unlabelled: null  # the same, for model.teacher to label
 
-task: null  # polarity, review or terms; else what the model and the data allow
+task: null  # polarity, review, terms, triplets, quads or categories; else by the model and the data
 seed: 0
-monitor: null  # the dev score that chooses the epoch: loss, accuracy or macro_f1
+monitor: null  # the dev score that chooses the epoch: loss, accuracy, macro_f1 or f1
 refit: false  # once dev has made its choices, train again on train + dev
 init: null  # a saved network to go on training
 callbacks: {}  # Lightning's, by a name of your own: +callbacks.NAME._target_=CLASS

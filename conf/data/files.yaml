@@ -16,5 +16,7 @@ columns:  # only for columns with unusual names
   end: null
   label: null
   rating: null
+  opinion: null
+  category: null
 labels: null  # renames labels, as in {0: negative, 1: positive}
 ratings: binary  # 1-2 negative, 4-5 positive, 3 left out; or stars, for five classes

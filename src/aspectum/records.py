@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
+from unicodedata import normalize
 
 Span = tuple[int, int]
+NOWHERE: Span = (-1, -1)  # for words that a file names but its text lacks
 
 # Deleting these from ASCII text is several times as fast as splitting it.
 _ASCII_SPACES = {code: None for code in range(128) if chr(code).isspace()}
@@ -26,6 +28,9 @@ class Document(NamedTuple):
 
     text: str
     opinions: tuple[Opinion, ...] = ()
+    # For the tasks that find opinions. Where its file annotates a part, a missing one is implicit.
+    annotates: frozenset[str] = frozenset()  # of aspect, opinion, category; offsets, if it has any
+    convention: str = ""  # of the set that it comes from, if that is not the training file's own
 
 
 class Example(NamedTuple):
@@ -47,6 +52,15 @@ class Example(NamedTuple):
     def edges(self) -> list[int]:
         """The offsets that cut the text into context, aspect, context, and so on."""
         return [0, *(edge for span in self.spans for edge in span), len(self.text)]
+
+
+class CategoryExample(NamedTuple):
+    """As `Example`, for a category, which need not occur in the text."""
+
+    text: str
+    spans: tuple[Span, ...] = ()
+    label: str | None = None
+    aspect: str = ""
 
 
 def examples_of(documents: Iterable[Document]) -> list[Example]:
@@ -84,5 +98,6 @@ def text_key(text: str) -> str:
 
 
 def words_key(text: str) -> str:
-    """As `text_key`, also without punctuation: corpora tokenise one sentence differently."""
-    return re.sub(r"[\W_]+", "", text.lower()) or text
+    """As `text_key`, also without punctuation and accents, which corpora treat differently."""
+    lowered = text.lower() if text.isascii() else normalize("NFKD", text).lower()
+    return re.sub(r"[\W_]+", "", lowered) or text

@@ -102,7 +102,9 @@ def _most_frequent(values: pl.Series, count: int) -> list[str]:
 def _spellings(scan: Scan) -> dict[str, list[str]]:
     """For each topic, the most frequent first."""
     spelling = pl.col("sentence").str.slice("from", pl.col("to") - pl.col("from"))
-    counted = scan.mentions.group_by("topic", spelling=spelling.str.to_lowercase()).len()
+    by_category = pl.col("aspect").is_null() & (pl.col("category").is_not_null() | (spelling == ""))
+    spelling = pl.when(by_category).then("topic").otherwise(spelling.str.to_lowercase())
+    counted = scan.mentions.group_by("topic", spelling=spelling).len()
     ordered = counted.sort("len", "spelling", descending=[True, False]).collect(engine="streaming")
     return dict(ordered.group_by("topic").agg("spelling").rows())
 

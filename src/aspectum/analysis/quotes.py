@@ -47,7 +47,10 @@ def choose_quotes(
     assert chosen is not None
     rows = chosen.join(reviews.select("row", "group"), "row", maintain_order="left")
     examples = [Example(text, ((a, b),)) for text, a, b in rows["sentence", "from", "to"].rows()]
-    deciding = _deciding_words(model, examples)
+    if rows["said_from"].count():
+        deciding = [[said] * (said[0] is not None) for said in rows["said_from", "said_to"].rows()]
+    else:
+        deciding = _deciding_words(model, examples)
     return [
         (key, Quote(row, model.labels[label], group, _pieces(example, words)))
         for (key, row, label, group), example, words in zip(
@@ -58,7 +61,7 @@ def choose_quotes(
 
 def _deciding_words(model: Model, examples: list[Example]) -> list[list[Span]]:
     """Those that the hops attended to most."""
-    if not model.has_attention:
+    if not model.has_attention or any(a == b for _, ((a, b),), _ in examples):
         return [[] for _ in examples]
     found = []
     for explanation in model.explain_examples(examples):

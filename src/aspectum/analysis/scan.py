@@ -18,12 +18,17 @@ from aspectum.data.table import (
     row_blocks,
 )
 from aspectum.models.base import Model
-from aspectum.models.mentions import find_mentions
+from aspectum.models.mentions import Placed, find_mentions
 from aspectum.records import Example
 from aspectum.runtime.executor import execute
 from aspectum.text.topics import Topics
 
 _BLOCK_ROWS, _BLOCK_CHARACTERS, _LARGE_BLOCK_CHARACTERS = 4096, 300_000, 30_000
+# The last four are offsets into the sentence: of what a quotation is about, and of what is said.
+_MENTION = {"row": int, "aspect": str, "start": int, "end": int}
+_MENTION |= {"opinion": str, "opinion_start": int, "opinion_end": int, "category": str}
+_MENTION |= {"topic": str, "sentence": str, "sure": float}
+_MENTION |= {"from": int, "to": int, "said_from": int, "said_to": int}
 
 
 @dataclass
@@ -112,29 +117,40 @@ def _read_block(
         {"row": pl.Series(numbers, dtype=pl.Int64), **about, "hash": text.hash()}
     ).with_columns(seen=pl.Series(model.seen.among(texts)))
     if not model.task.takes_aspects:
-        judged = _judged(model, [Example(each) for each in texts])
+        none = np.empty((0, len(model.labels)))
+        judged = _judged(model.predict_proba([*map(Example, texts)]) if texts else none)
         return _Scanned({"reviews": reviews.with_columns(*judged, text=text)}, 0, skipped)
 
-    found, sentences = find_mentions(texts, topics or model.find_terms)
+    found, probabilities, sentences = find_mentions(model, texts, topics)
     mentions = pl.DataFrame(
-        [
-            (numbers[i], texts[i][start:end], start, end, topic, example.text, *example.spans[0])
-            for i, example, (start, end), topic in found
-        ],
-        {"row": int, "aspect": str, "start": int, "end": int, "topic": str, "sentence": str}
-        | {"from": int, "to": int},
+        [_mention(each, numbers[each.review], texts[each.review]) for each in found],
+        _MENTION,
         orient="row",
-    ).hstack(_judged(model, [each.example for each in found]))
-    if len(parser.text_names) > 1:
-        places = [parser.cell_offsets(kept[each.review], each.span) for each in found]
-        named = pl.DataFrame(places, {"column": str, "start": int, "end": int}, orient="row")
-        mentions = mentions.with_columns(named)
+    ).hstack(_judged(probabilities))
+    mentions = mentions.with_columns(confidence=pl.coalesce("sure", "confidence")).drop("sure")
+    if len(parser.text_names) > 1:  # offsets then count in a cell
+        places = [
+            parser.cell_of(kept[f.review], (f.aspect or f.opinion or (0, 0))[0]) for f in found
+        ]
+        column, shift = pl.DataFrame(places, {"column": str, "shift": int}, orient="row")
+        mentions = mentions.with_columns(
+            column, pl.col("start", "end", "opinion_start", "opinion_end") - shift
+        )
     return _Scanned({"reviews": reviews, "mentions": mentions}, sentences, skipped)
 
 
-def _judged(model: Model, examples: list[Example]) -> list[pl.Series]:
+def _mention(found: Placed, row: int, review: str) -> tuple[object, ...]:
+    aspect, opinion = (
+        (review[slice(*s)], *s) if s else (None,) * 3 for s in (found.aspect, found.opinion)
+    )
+    inside = (next(iter(found.found.aspect), None), found.found.opinion)
+    focus, said = inside[0] or inside[1] or (0, 0), inside[1] or (None, None)
+    about = (found.found.category, found.topic, found.sentence, found.confidence)
+    return row, *aspect, *opinion, *about, *focus, *said
+
+
+def _judged(probabilities: np.ndarray) -> list[pl.Series]:
     """`prediction` is a label's index, and p0, p1, ... are the labels' probabilities."""
-    probabilities = model.predict_proba(examples) if examples else np.empty((0, len(model.labels)))
     return [
         pl.Series("prediction", probabilities.argmax(axis=1)),
         pl.Series("confidence", probabilities.max(axis=1)),

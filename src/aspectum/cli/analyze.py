@@ -18,6 +18,7 @@ from aspectum.data.table import Table, columns_named
 from aspectum.errors import AspectumError
 from aspectum.files import draft_folder, write_json
 from aspectum.models.base import Model
+from aspectum.models.mentions import check_topics
 from aspectum.outputs import OutputFolder
 from aspectum.reports import analysis as report
 from aspectum.text.topics import Topics, read_topics
@@ -68,13 +69,12 @@ def _roles(table: Table) -> dict[str, object]:
 
 def _check(model: Model, topics: Topics | None, options: Namespace) -> None:
     """All that can be refused before the long part."""
+    check_topics(model, topics)
     if not model.task.takes_aspects:
-        if topics:
-            raise AspectumError("--aspects needs a model that judges aspects.")
         review_score(model.labels)
     elif options.product:
         raise AspectumError("--product is for whole-review models; to compare products, use --by.")
-    elif not topics:
+    elif not (topics or model.task.parts):
         model.find_terms([])
     parse_dates(pl.Series([""]), options.date_format)
 
@@ -151,7 +151,9 @@ def _write(
         return f"Judged {len(reviews):,} reviews."
     summary = summarise_aspects(scan, reviews, model, topics.names if topics else [])
     report.write_page(table.with_name(_PAGE), source, summary)
-    report.write_mentions(table, scan, model.labels, summary.names)
+    report.write_mentions(
+        table, scan, model.labels, summary.names, set() if topics else model.task.parts
+    )
     return (
         f"Found {summary.mentions:,} mentions of {len(summary.names):,} aspects in "
         f"{len(reviews):,} reviews ({scan.sentences:,} sentences). "

@@ -11,13 +11,13 @@ from aspectum.cli.reading import open_model, read_options
 from aspectum.cli.stream import Request, Tally, score_rows
 from aspectum.cli.writing import destination, separator_for
 from aspectum.data.readers import open_table
-from aspectum.data.rows import RowParser
 from aspectum.data.table import Table
 from aspectum.errors import AspectumError
 from aspectum.files import atomic_file
 from aspectum.models.base import Model
 from aspectum.models.explanation import Explanation, explanation_page
 from aspectum.outputs import check_files
+from aspectum.records import Example
 from aspectum.reports.explanations import explanation_text
 from aspectum.reports.terminal import counts_line, table
 
@@ -38,6 +38,8 @@ def run(options: Namespace) -> int:
 
 
 def _predict_text(model: Model, options: Namespace) -> int:
+    if model.task.parts and not options.aspect:
+        return _extract_text(model, options)
     examples = model.examples(options.text, options.aspect)
     if options.output:
         header = ["text", "aspect"][: 1 + model.task.takes_aspects]
@@ -55,10 +57,28 @@ def _predict_text(model: Model, options: Namespace) -> int:
     return 0
 
 
+def _extract_text(model: Model, options: Namespace) -> int:
+    if options.output:
+        raise AspectumError("To write a text's opinions to a file, use aspectum analyze.")
+    if reason := model.unreadable(options.text):
+        raise AspectumError(f"Cannot score this text: {reason}.")
+    mentions = model.analyze(options.text)
+    parts = [part for part in ("aspect", "opinion", "category") if part in model.task.parts]
+    rows = [
+        [*(getattr(m, part) or "(implicit)" for part in parts), m.label, f"{m.confidence:.3f}"]
+        for m in mentions
+    ]
+    print(table([[*parts, "prediction", "confidence"], *rows], left=len(parts) + 1))
+    if options.explain or options.html:
+        spans = dict.fromkeys((m.start, m.end) for m in mentions if m.start is not None and m.end)
+        _show(model.explain_examples([Example(options.text, (span,)) for span in spans]), options)
+    return 0
+
+
 def _predict_table(model: Model, rows: Table, options: Namespace) -> int:
     reading = read_options(options)
     request = Request(
-        RowParser(rows, reading, aspects=model.task.takes_aspects),
+        model.task.row_parser(rows, reading, model),
         separator_for(options.output),
         answers=options.format == "answers",
         id_column=rows.column("id", reading) if options.format == "answers" else None,

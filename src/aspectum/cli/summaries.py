@@ -11,6 +11,7 @@ from aspectum.errors import printable
 from aspectum.experiment.record import Run
 from aspectum.experiment.sweep import Outcome
 from aspectum.reports.terminal import (
+    breakdown_table,
     counts_line,
     extraction_table,
     percent,
@@ -24,9 +25,8 @@ from aspectum.settings import setting_text
 
 def print_run(run: Run) -> None:
     record, metrics = run.record, run.metrics
-    heading = (
-        f"{record.model} on {record.data.name}: {record.data.sizes['train']:,} training examples"
-    )
+    own, unit = record.data.sizes["train"], record.unit
+    heading = f"{record.model} on {record.data.name}: {own:,} training {unit}"
     for role in ("extra", "unlabelled"):
         if size := record.data.sizes.get(role):
             heading += f" and {size:,} {role}"
@@ -45,6 +45,8 @@ def print_run(run: Run) -> None:
     if metrics.cv:
         splits = {f"{record.settings['folds']} folds": metrics.cv, **splits}
     print(f"\n{scores_table(splits)}\n")
+    if metrics.test.intervals:
+        print(f"{breakdown_table(metrics.test)}\n")
     if metrics.arts:
         print(f"{robustness_table(metrics.arts)}\n")
     if metrics.extraction:
@@ -62,16 +64,25 @@ def print_run(run: Run) -> None:
 def print_sweep(outcomes: Sequence[Outcome]) -> None:
     folder = Path(outcomes[0].folder)
     shared = set(outcomes[0].overrides).intersection(*(each.overrides for each in outcomes))
-    rows = [
-        ["job", "settings", "status", "dev accuracy", "test accuracy", "test macro-F1", "test seen"]
-    ]
+    finding = any(each.metrics and each.metrics.test.intervals for each in outcomes)
+    names = (
+        ["dev F1", "test F1", "test accuracy"]
+        if finding
+        else ["dev accuracy", "test accuracy", "test macro-F1"]
+    )
+    rows = [["job", "settings", "status", *names, "test seen"]]
     failures: dict[str, list[str]] = {}
     for outcome in outcomes:
         number, given, _, status, metrics, error = astuple(outcome)
         settings = " ".join(each.lstrip("+") for each in given if each not in shared)
         figures = [""] * 4
         if metrics:
-            scores = (metrics.dev.accuracy, metrics.test.accuracy, metrics.test.macro_f1)
+            test = metrics.test
+            scores = (
+                metrics.dev.headline,
+                test.headline,
+                test.accuracy if finding else test.macro_f1,
+            )
             figures = [*map(percent, scores), seen_text(metrics.test.seen)]
         else:
             failures.setdefault(error, []).append(str(number))

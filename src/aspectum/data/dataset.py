@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,9 +19,10 @@ from aspectum.data.extra import (
 )
 from aspectum.data.frames import Frame
 from aspectum.data.labelled import LabelledFile, read_labelled
-from aspectum.data.named import NAMES, PUBLISHED, SAMPLES, named_files
+from aspectum.data.named import NAMES, SAMPLES, convention_of, named_files
+from aspectum.data.opinions import read_opinions
 from aspectum.data.readers.folders import corpus_splits, review_files
-from aspectum.data.splits import hold_out
+from aspectum.data.splits import hold_out, hold_out_documents
 from aspectum.data.table import ReadOptions
 from aspectum.errors import AspectumError
 from aspectum.files import digest, sha256
@@ -85,18 +86,20 @@ def load_dataset(
     settings: DataSettings,
     *,
     aspects: bool | None = None,
+    parts: frozenset[str] = frozenset(),
     frames: Mapping[str, Frame] | None = None,
 ) -> Dataset:
     """Read and split the data. With `aspects=None` it has aspects if its files do.
 
-    `frames` take the place of those splits' files.
+    With `parts`, such as aspect and opinion, the files must annotate those, and all of each
+    opinion is read. `frames` take the place of those splits' files.
     """
     paths: dict[str, Any] = _paths(settings) | dict(frames or {})
     for role in ("extra", "unlabelled"):
         paths |= {f"{role} {each}": source_path(each) for each in sources(settings, role)}
     files = {split: {"path": str(path), "sha256": _sha256(path)} for split, path in paths.items()}
-    key = digest([msgspec.to_builtins(settings, str_keys=True), files, aspects])
-    return _latest.get(key, lambda: _build(settings, paths, files, aspects))
+    key = digest([msgspec.to_builtins(settings, str_keys=True), files, aspects, sorted(parts)])
+    return _latest.get(key, lambda: _build(settings, paths, files, aspects, parts))
 
 
 def sources(settings: DataSettings, role: str) -> list[str]:
@@ -104,17 +107,26 @@ def sources(settings: DataSettings, role: str) -> list[str]:
     return [given] if isinstance(given, str) else list(dict.fromkeys(given))
 
 
-def named_test_set(
-    name: str, options: ReadOptions, *, aspects: bool, labels: Sequence[str]
+def read_file(
+    path: Path | Frame,
+    options: ReadOptions,
+    *,
+    aspects: bool | None,
+    parts: Set[str] = frozenset(),
+    **more: Any,
 ) -> LabelledFile:
-    paths = named_files(name, ("test",))
-    if "test" in paths:
-        return read_labelled(paths["test"], options, aspects=aspects, labels=labels)
-    whole = read_labelled(paths["train"], options, aspects=aspects, labels=labels)
-    splits = dict(zip(("train", "test"), hold_out(whole.examples, *_SAMPLE_TEST), strict=True))
-    return LabelledFile(
-        _documents({"train": whole}, splits, DataSettings(name=name))["test"], Counter()
-    )
+    if parts:
+        return read_opinions(path, options, parts, **more)
+    return read_labelled(path, options, aspects=aspects, **more)
+
+
+def named_test_set(name: str, options: ReadOptions, **how: Any) -> LabelledFile:
+    """`how` is as for `read_file`."""
+    if "test" in (paths := named_files(name, ("test",))):
+        return read_file(paths["test"], options, **how)
+    whole = read_file(named_files(name, ("train",))["train"], options, **how)
+    splits = _splits({"train": whole}, DataSettings(name=name), cut=["test"])
+    return LabelledFile(splits["test"], Counter())
 
 
 def _paths(settings: DataSettings) -> dict[str, Path]:
@@ -141,52 +153,84 @@ def _build(
     paths: dict[str, Path],
     files: dict[str, dict[str, str]],
     aspects: bool | None,
+    parts: frozenset[str],
 ) -> Dataset:
     excluded = excluded_texts(paths["exclude"], settings) if "exclude" in paths else set()
-    read = {"train": read_labelled(paths["train"], settings, aspects=aspects, excluded=excluded)}
-    train = read["train"].examples
-    labels = sorted({str(example.label) for example in train})
+    read = {
+        "train": read_file(
+            paths["train"], settings, aspects=aspects, parts=parts, excluded=excluded
+        )
+    }
+    examples = read["train"].examples
+    labels = sorted({str(example.label) for example in examples})
     if len(labels) < 2:
         raise AspectumError(
             f"Every example in {paths['train']} is '{labels[0]}'. Training needs a second label."
         )
-    splits = {}
-    for split, share, seed in (
-        ("test", *_test_split(settings)),
-        ("dev", settings.dev_share, settings.split_seed),
-    ):
-        if split in paths:
-            has_aspects = bool(train[0].spans)
-            read[split] = read_labelled(paths[split], settings, aspects=has_aspects, labels=labels)
-            splits[split] = read[split].examples
-        else:
-            train, splits[split] = hold_out(train, share, seed)
+    how: dict[str, Any] = {"aspects": bool(examples[0].spans), "labels": labels}
+    read |= {
+        s: read_file(paths[s], settings, parts=parts, **how) for s in ("test", "dev") if s in paths
+    }
+    documents = _splits(read, settings, cut=[s for s in ("test", "dev") if s not in read])
+    documents["train"] = _annotated(documents["train"], settings.name)
+    train, dev, test = (examples_of(documents[split]) for split in ("train", "dev", "test"))
     if lost := set(labels) - {example.label for example in train}:
         raise AspectumError(
             f"{paths['train']} has too few texts labelled '{min(lost)}' to train on some and "
             "evaluate on others. Add more, or give data.dev= and data.test= files."
         )
+    _refuse_repeats(train, dev, test)
 
-    for name, other in (("dev", splits["dev"]), ("training", train + splits["dev"])):
-        known = {words_key(example.text) for example in other}
-        if all(words_key(example.text) in known for example in splits["test"]):
-            raise AspectumError(
-                f"Every test text is in the {name} set too, so there is nothing new to score. "
-                f"Give another data.test, or leave {'data.dev' if name == 'dev' else 'it'} out "
-                "to have that set cut from the training file."
-            )
     counts = {split: labelled.counts for split, labelled in read.items()}
     seen = {text_key(example.text) for example in train}
     for split in sorted(read.keys() - {"train"}):
-        shared = {text_key(example.text) for example in splits[split]} & seen
+        shared = {text_key(example.text) for example in examples_of(documents[split])} & seen
         counts[split] = counts[split] + Counter({IN_TRAINING: len(shared)})
-    fingerprint = digest([train, splits["dev"], splits["test"]])
-    data = Dataset(_documents(read, {"train": train, **splits}, settings), files, {}, fingerprint)
+    data = Dataset(
+        documents, files, {}, digest([documents, sorted(parts)] if parts else [train, dev, test])
+    )
     if settings.name == "files":
         data.summaries.extend(each.summary for each in read.values())
-    counts |= _add_other_sources(data, settings, paths, labels)
+    counts |= _add_other_sources(data, settings, paths, labels, parts)
     data.counts.update({split: dict(counted) for split, counted in counts.items() if counted})
     return data
+
+
+def _refuse_repeats(train: list[Example], dev: list[Example], test: list[Example]) -> None:
+    for name, other, key in (("dev", dev, "data.dev"), ("training", train + dev, "it")):
+        known = {words_key(example.text) for example in other}
+        if all(words_key(example.text) in known for example in test):
+            raise AspectumError(
+                f"Every test text is in the {name} set too, so there is nothing new to score. Give "
+                f"another data.test, or leave {key} out to have it cut from the training file."
+            )
+
+
+def _annotated(documents: list[Document], name: str) -> list[Document]:
+    """OATS has reviews that were never annotated. They would teach that nothing is said."""
+    return (
+        [each for each in documents if each.opinions]
+        if convention_of(name) == "oats"
+        else documents
+    )
+
+
+def _splits(
+    read: dict[str, LabelledFile], settings: DataSettings, cut: list[str]
+) -> dict[str, list[Document]]:
+    """Each file is a split, and those in `cut` are taken from the training file."""
+    shares = {"test": _test_split(settings), "dev": (settings.dev_share, settings.split_seed)}
+    if read["train"].documents[0].annotates:
+        documents = {split: file.documents for split, file in read.items()}
+        for split in cut:
+            documents["train"], documents[split] = hold_out_documents(
+                documents["train"], *shares[split]
+            )
+        return documents
+    examples = {split: file.examples for split, file in read.items()}
+    for split in cut:
+        examples["train"], examples[split] = hold_out(examples["train"], *shares[split])
+    return _documents(read, examples, settings)
 
 
 def _documents(
@@ -223,25 +267,39 @@ def _test_split(settings: DataSettings) -> tuple[float, int]:
 
 
 def _add_other_sources(
-    data: Dataset, settings: DataSettings, paths: dict[str, Path], labels: list[str]
+    data: Dataset,
+    settings: DataSettings,
+    paths: dict[str, Path],
+    labels: list[str],
+    parts: Set[str],
 ) -> dict[str, Counter[str]]:
     given = [(role, each) for role in ("extra", "unlabelled") for each in sources(settings, role)]
     if not given:
         return {}
-    published = bool({settings.name, *(source for _, source in given)} & PUBLISHED.keys())
     held = data.documents["dev"] + data.documents["test"]
     for sample in SAMPLES.keys() & {source for _, source in given}:  # one file holds its splits
         held += named_test_set(
             sample, ReadOptions(), aspects=sample == "sample", labels=()
         ).documents
-    evaluated, counts = evaluated_texts(held, published=published), {}
+    evaluated, counts = evaluated_texts(held, {settings.name, *(s for _, s in given)}), {}
     for role, source in given:
         name, options = f"{role} {source}", ReadOptions() if source in NAMES else settings
-        examples, counts[name], summary = (
-            read_extra(paths[name], options, evaluated, labels, aspects=bool(data.train[0].spans))
-            if role == "extra"
-            else read_unlabelled(paths[name], options, evaluated)
-        )
-        getattr(data, role).extend(examples)
+        if role == "unlabelled":
+            documents, counts[name], summary = read_unlabelled(paths[name], options, evaluated)
+        elif parts:  # it may annotate fewer parts, and in its own way
+            file = read_opinions(paths[name], options, labels=labels)
+            documents, counts[name], summary = read_extra(file, evaluated)
+            own = (
+                ""
+                if convention_of(source) == convention_of(settings.name)
+                else convention_of(source)
+            )
+            documents = [each._replace(convention=own) for each in _annotated(documents, source)]
+        else:
+            file = read_labelled(
+                paths[name], options, aspects=bool(data.train[0].spans), labels=labels
+            )
+            documents, counts[name], summary = read_extra(file, evaluated)
+        getattr(data, role).extend(documents)
         data.summaries.extend([summary] * (source not in NAMES))
     return counts

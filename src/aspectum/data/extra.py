@@ -1,14 +1,14 @@
 """Training data from other sources, without any sentence that a model is evaluated on."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from aspectum.data.labelled import read_labelled
-from aspectum.data.named import NAMES, PUBLISHED, named_files
+from aspectum.data.labelled import LabelledFile
+from aspectum.data.named import NAMES, OPINION_SETS, PUBLISHED, named_files
 from aspectum.data.readers import open_table
 from aspectum.data.rows import RowError, RowParser
 from aspectum.data.table import ReadOptions, matching_columns
@@ -27,11 +27,14 @@ def source_path(source: str) -> Path:
     )
 
 
-def evaluated_texts(held: Iterable[Document], *, published: bool) -> set[str]:
-    """Keys of the run's own dev and test texts, and if asked those of every published set."""
-    keys = {words_key(example.text) for example in held}
-    if published:
-        for name in PUBLISHED:
+def evaluated_texts(held: Iterable[Document], names: Set[str] = frozenset()) -> set[str]:
+    """Keys of the run's own dev and test texts, and of the published ones if a named set is used.
+
+    The many sets of triplets and quads count only if one of them is used.
+    """
+    keys = {words_key(each.text) for each in held}
+    for name in PUBLISHED if names & PUBLISHED.keys() else ():
+        if name not in OPINION_SETS or names & OPINION_SETS.keys():
             for path in named_files(name, ("dev", "test")).values():
                 keys |= _published_keys(path)
     return keys
@@ -39,9 +42,10 @@ def evaluated_texts(held: Iterable[Document], *, published: bool) -> set[str]:
 
 @cache
 def _published_keys(path: Path) -> set[str]:
-    return {
-        words_key(text) for text, *_ in read_labelled(path, ReadOptions(), aspects=True).documents
-    }
+    with open_table(path, ReadOptions()) as table:
+        column = table.required_column("text", ReadOptions())
+        texts = {cells[column] for _, cells in table.rows}
+    return {*map(words_key, texts.union(table.bare_texts))}
 
 
 def excluded_texts(path: Path, options: ReadOptions) -> set[str]:
@@ -52,11 +56,10 @@ def excluded_texts(path: Path, options: ReadOptions) -> set[str]:
         return {words_key(PlainText(text).text) for text in texts if text.strip()}
 
 
-def read_extra(
-    path: Path, options: ReadOptions, evaluated: set[str], labels: Sequence[str], *, aspects: bool
-) -> tuple[list[Document], Counter[str], str]:
-    read = read_labelled(path, options, aspects=aspects, labels=labels)
-    return *_without(evaluated, documents_of(read.examples), read.counts), read.summary
+def read_extra(read: LabelledFile, evaluated: set[str]) -> tuple[list[Document], Counter[str], str]:
+    """A text without any opinion only tells something where a file is known to mark them all."""
+    documents = [d for d in read.documents if d.annotates or any(o.polarity for o in d.opinions)]
+    return *_without(evaluated, documents, read.counts), read.summary
 
 
 def read_unlabelled(
@@ -86,7 +89,7 @@ def read_unlabelled(
 
 
 def without_texts_of(held: Sequence[Document], documents: list[Document]) -> list[Document]:
-    return documents and _without(evaluated_texts(held, published=False), documents, Counter())[0]
+    return documents and _without(evaluated_texts(held), documents, Counter())[0]
 
 
 def _without(

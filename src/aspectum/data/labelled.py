@@ -30,7 +30,7 @@ from aspectum.limits import MAX_LABELLED_ROWS, MAX_LABELS
 from aspectum.records import Document, Example, documents_of, examples_of, words_key
 from aspectum.text.sentences import PlainText
 
-_MISSING = ("n/a", "#n/a", "na", "nan", "null")
+MISSING = ("n/a", "#n/a", "na", "nan", "null")
 _UNLABELLED = "rows without a label left out"
 _RARE = 0.01  # of the rows
 _TYPO_FROM = 5  # with this many rows a label on average, a label used once is a slip
@@ -107,9 +107,9 @@ def read_labelled(
             unjudged.append(example)
             continue
         if labels and label not in labels:
-            raise _unknown(table.place(number), spelling, _both_sets(sizes, labels))
+            raise unknown_label(table.place(number), spelling, _both_sets(sizes, labels))
         if sizes[label] == 1 and label not in usual and suspicious:
-            raise _unknown(table.place(number), spelling, "no other row has it")
+            raise unknown_label(table.place(number), spelling, "no other row has it")
         examples.append(Example(example.text, example.spans, label))
         read.ids += ids[index : index + 1]
     read.documents = documents_of(examples) + documents_of(unjudged)
@@ -139,7 +139,7 @@ def _labelled_rows(
         try:
             example = parser.parse(cells)
         except NoAspectError as error:
-            if cells[column].strip().lower() not in ("", *_MISSING):
+            if cells[column].strip().lower() not in ("", *MISSING):
                 raise AspectumError(f"{table.place(number)}: {error}.") from error
             parser.counts["texts without an aspect"] += 1
             unjudged.append(Example(error.text))
@@ -150,9 +150,12 @@ def _labelled_rows(
             parser.counts["ratings without a text left out"] += 1
             continue
         except RowError as error:
-            raise AspectumError(f"{table.place(number)}: {error}.") from error
+            hint = " If the aspects are categories, use task=categories." * (
+                "not in the text" in str(error)
+            )
+            raise AspectumError(f"{table.place(number)}: {error}.{hint}") from error
         label: str | None = cells[column].strip()
-        if not label or label.lower() in _MISSING:
+        if not label or label.lower() in MISSING:
             parser.counts[_UNLABELLED] += 1
             unjudged += [example] * parser.has_aspects
             continue
@@ -180,7 +183,7 @@ def _label_column(table: Table, options: ReadOptions) -> tuple[int, bool]:
         )
     ratings = matching_columns(table.header, "rating", options)
     if ratings and plain_name(table.header[label]) == "class" and not options.named("label"):
-        known = {*POLARITIES, CONFLICT, *SIGNED_POLARITIES, *_MISSING}
+        known = {*POLARITIES, CONFLICT, *SIGNED_POLARITIES, *MISSING}
         if not known.issuperset(map(label_key, table.sample(label))):  # it may be an airline's
             fix = "Say which: --column label=NAME or rating=NAME, or data.columns. in training."
             raise table.ambiguous("label", [label, *ratings], fix)
@@ -196,7 +199,7 @@ def _check_numbers(
     rare = 0 < len(minus) <= max(1, _RARE * len(rows)) and len(rows) >= _TYPO_FROM * len(names)
     if rare and "0" in keys.values() and names[minus[0][1]] == "negative":
         why = "hardly another row has it, and it would make every 0 neutral"
-        raise _unknown(table.place(minus[0][0]), minus[0][1], why)
+        raise unknown_label(table.place(minus[0][0]), minus[0][1], why)
     found = {*names.values()}
     if labels and all(map(str.isdecimal, labels)) and len(found) > 1 and found < {*labels}:
         ends = {min(labels, key=int), max(labels, key=int)}
@@ -211,7 +214,7 @@ def _both_sets(found: Iterable[str], labels: Sequence[str]) -> str:
     return f"the file has {', '.join(sorted(found))}, but the labels are {', '.join(labels)}"
 
 
-def _unknown(place: str, spelling: str, why: str) -> AspectumError:
+def unknown_label(place: str, spelling: str, why: str) -> AspectumError:
     return AspectumError(
         f"{place}: unknown label {spelling[:40]!r}; {why}. Correct it, or say what it means: "
         "--label OLD=NEW, or 'data.labels={OLD:NEW}' in training."

@@ -105,6 +105,20 @@ PUBLISHED: dict[str, dict[str, RemoteFile]] = {
         ),
     },
 }
+
+
+def _opinion_sets() -> dict[str, dict[str, RemoteFile]]:
+    sets: dict[str, dict[str, RemoteFile]] = {}
+    for line in Path(__file__).with_name("opinion_sets.tsv").read_text("utf-8").splitlines()[1:]:
+        name, split, place, address, sha256, size = line.split("\t")
+        sets.setdefault(name, {})[split] = RemoteFile(
+            place, f"{GITHUB}/{address}", sha256, float(size)
+        )
+    return sets
+
+
+OPINION_SETS = _opinion_sets()  # triplets and quads; a name is its maker's, and then the domain
+PUBLISHED |= OPINION_SETS
 IMDB = RemoteFile(
     "imdb/aclImdb_v1.tar.gz",
     "https://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz",
@@ -137,3 +151,8 @@ def named_files(name: str, splits: tuple[str, ...] = ("train", "dev", "test")) -
 
 def is_published(name: str) -> bool:
     return name in NAMES and name not in SAMPLES
+
+
+def convention_of(source: str) -> str:
+    """The sets of one maker are annotated alike."""
+    return source.partition("_")[0] if source in OPINION_SETS else source

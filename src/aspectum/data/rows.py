@@ -82,16 +82,16 @@ class RowParser:
         """Several text columns are read as the paragraphs of one text."""
         return PARAGRAPH.join(cells[index] for index in self._texts if index < len(cells))
 
-    def cell_offsets(self, cells: list[str], span: Span) -> tuple[str, int, int]:
-        """The text column in which a span of the whole text lies, and its offsets there."""
+    def cell_of(self, cells: list[str], offset: int) -> tuple[str, int]:
+        """The text column in which an offset of the whole text lies, and where that one starts."""
         shift = 0
         if self._title is not None:
             shift = len(with_title(cells[self._title], ""))
         for name, index in zip(self.text_names, self._texts, strict=True):  # noqa: B007
-            if span[0] - shift < len(cells[index]):
+            if offset - shift < len(cells[index]):
                 break
             shift += len(cells[index]) + len(PARAGRAPH)
-        return name, span[0] - shift, span[1] - shift
+        return name, shift
 
     def _fit_width(self, cells: list[str]) -> None:
         count, width = len(cells), self._width

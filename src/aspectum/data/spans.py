@@ -46,7 +46,16 @@ def whole_words(text: str, start: int, end: int) -> Span:
     """The span without spaces and stray marks at its ends, and widened so that it cuts no word."""
     inner = text[start:end]
     stray = _STRAY if {*_QUOTES} & {*inner.strip(_STRAY + _QUOTES)} else _STRAY + _QUOTES
-    start, end = end - len(inner.lstrip(stray)), start + len(inner.rstrip(stray))
+    return widened(text, end - len(inner.lstrip(stray)), start + len(inner.rstrip(stray)))
+
+
+def widened(text: str, start: int, end: int) -> Span:
+    """So that it cuts no word, and starts with no space: an encoder's token may do both."""
+    start += text[start : end - 1].startswith(" ")
+    if text[end : end + 3].lower() in ("n't", "n’t") or text[start:end].lower().startswith(
+        ("n't", "n’t")
+    ):
+        return start, end  # "is" and "n't" are words of their own
     while start > 0 and _joins(text[start - 1 : start + 1]):
         start -= 1
     while end > 0 and _joins(text[end - 1 : end + 1]):

@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from aspectum.errors import AspectumError
-from aspectum.records import Example, text_key
+from aspectum.records import Document, Example, text_key
 
 
 def text_numbers(texts: Iterable[str]) -> np.ndarray:
@@ -47,6 +47,19 @@ def hold_out(
     """The other examples, then those of `held_out`."""
     held = held_out(examples, share, seed)
     return list(compress(examples, ~held)), list(compress(examples, held))
+
+
+def stand_ins(documents: Sequence[Document]) -> list[Example]:
+    """An example for each document, so that whole documents can be dealt out by their labels."""
+    labels = (sorted({str(each.polarity) for each in d.opinions}) for d in documents)
+    return [Example(d.text, (), " ".join(own)) for d, own in zip(documents, labels, strict=True)]
+
+
+def hold_out_documents(
+    documents: Sequence[Document], share: float, seed: int
+) -> tuple[list[Document], list[Document]]:
+    held = held_out(stand_ins(documents), share, seed)
+    return list(compress(documents, ~held)), list(compress(documents, held))
 
 
 def fold_numbers(examples: Sequence[Example], folds: int, seed: int) -> np.ndarray:

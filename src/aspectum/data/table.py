@@ -15,8 +15,9 @@ from aspectum.errors import AspectumError
 from aspectum.settings import Settings
 
 Role = Literal[
-    "text", "title", "aspect", "start", "end", "offsets", "ordinal", "label", "rating", "id"
-]
+    "text", "title", "aspect", "start", "end", "offsets", "ordinal", "label", "rating", "id",
+    "opinion", "opinion_start", "opinion_end", "category",
+]  # fmt: skip
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 1000, 2_000_000  # that show what a column holds
@@ -35,6 +36,10 @@ COLUMN_NAMES: dict[Role, tuple[str, ...]] = {
     "label": ("label", "polarity", "sentiment", "class"),
     "rating": ("rating", "score", "stars", "reviewscore", "overall"),
     "id": ("id", "exampleid"),
+    "opinion": ("opinion", "opinionterm"),
+    "opinion_start": ("opinionstart",),
+    "opinion_end": ("opinionend",),
+    "category": ("category", "aspectcategory"),
 }
 
 
@@ -88,6 +93,9 @@ class Table:
     blank_rows: list[int] = field(default_factory=list)  # that are skipped; fills as read
     counts: Counter[str] = field(default_factory=Counter)  # of what else gives no row; likewise
     chosen: dict[str, list[str]] = field(default_factory=dict)  # role -> names; fills as asked
+    # A format that lists a sentence's opinions gives a row for each aspect. If this is set to
+    # True before the first row is read, it gives one for each opinion, with all its parts.
+    by_opinion: bool | None = None
 
     def place(self, number: int) -> str:
         return f"{self.path}, {self.unit} {number}"

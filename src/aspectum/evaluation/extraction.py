@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from aspectum.evaluation.metrics import ClassScores
+from aspectum.evaluation.metrics import ClassScores, match_scores
 from aspectum.evaluation.overlap import Overlap, rows_to_score
 from aspectum.records import Document, Example, Span, merged
 
@@ -50,12 +50,7 @@ def evaluate_extraction(
     predicted = sum(map(len, found))
     return Extraction(
         len(marked),
-        _scores(len(hits), predicted, len(labels)),
-        _scores(right, predicted - len(hits) + len(judged), sum(map(bool, labels))),
+        match_scores(len(hits), predicted, len(labels)),
+        match_scores(right, predicted - len(hits) + len(judged), sum(map(bool, labels))),
         overlap,
     )
-
-
-def _scores(right: int, predicted: int, true: int) -> ClassScores:
-    f1 = 2 * right / max(predicted + true, 1)
-    return ClassScores(right / max(predicted, 1), right / max(true, 1), f1, true)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from aspectum.runtime.executor import execute
 if TYPE_CHECKING:
     from aspectum.models.base import Model
 
+Fit = Callable[[int, list[Document], list[Document]], "Model"]  # from a fold, train and dev
 _BLOCK = 16_384  # examples
 
 
@@ -24,6 +25,7 @@ class Evaluation(NamedTuple):
     probabilities: np.ndarray  # (examples, labels)
     scores: Scores
     extraction: Extraction | None = None
+    items: list[dict[str, Any]] | None = None  # every opinion that is true or was found
 
     @property
     def right(self) -> np.ndarray:
@@ -64,7 +66,7 @@ def _scored(
 
 
 def cross_validate(
-    fit: Callable[[int, list[Document], list[Document]], "Model"],
+    fit: Fit,
     examples: Sequence[Example],
     folds: int,
     dev_share: float,

@@ -10,7 +10,7 @@ from aspectum.data.splits import text_numbers
 from aspectum.evaluation.overlap import Overlap
 from aspectum.records import Example
 
-_RESAMPLES = 2000
+RESAMPLES = 2000
 _CONFIDENCE_BINS = 10
 
 
@@ -40,10 +40,26 @@ class Scores(msgspec.Struct):
     precision: float | None = None  # these three for a task that finds things
     recall: float | None = None
     f1: float | None = None
+    # For triplets, quads and categories. Accuracy is then that on the true aspects or categories.
+    intervals: dict[str, tuple[float, float]] | None = None  # of those three
+    subsets: dict[str, ClassScores] | None = None  # explicit and implicit, or by category
+    parts: dict[str, ClassScores] | None = None  # such as the aspects alone
+    true_items: int | None = None
+    unrepresentable: int | None = None  # of those; they count as missed
+
+    @property
+    def metric(self) -> str:
+        """The one by which models are compared."""
+        return "f1" if self.intervals else "accuracy"
 
     @property
     def headline(self) -> float:
-        return self.accuracy
+        return getattr(self, self.metric)
+
+
+def match_scores(right: int, found: int, true: int) -> ClassScores:
+    f1 = 2 * right / max(found + true, 1)
+    return ClassScores(right / max(found, 1), right / max(true, 1), f1, true)
 
 
 def score(
@@ -65,11 +81,11 @@ def score(
     return Scores(
         examples=len(examples),
         accuracy=float(_accuracy(tallies)),
-        accuracy_interval=_interval(_accuracy(resampled)),
+        accuracy_interval=interval(_accuracy(resampled)),
         macro_precision=float(_macro(precision, tallies)),
         macro_recall=float(_macro(recall, tallies)),
         macro_f1=float(_macro(f1, tallies)),
-        macro_f1_interval=_interval(_macro(_per_class(resampled)[2], resampled)),
+        macro_f1_interval=interval(_macro(_per_class(resampled)[2], resampled)),
         majority_accuracy=float(np.mean(truth == index[majority])),
         per_class={
             label: ClassScores(float(precision[i]), float(recall[i]), float(f1[i]), int(support))
@@ -120,11 +136,11 @@ def _resample(cells: np.ndarray, sentences: np.ndarray, size: int) -> np.ndarray
     # Sentences with the same outcomes are interchangeable, so it is enough to draw their numbers.
     kinds = sorted(Counter(tuple(sorted(each)) for each in by_sentence.values()).items())
     shares = np.array([count for _, count in kinds]) / len(by_sentence)
-    drawn = np.random.RandomState(0).multinomial(len(by_sentence), shares, _RESAMPLES)
+    drawn = np.random.RandomState(0).multinomial(len(by_sentence), shares, RESAMPLES)
     tallies = np.stack([_tallies(_confusion(kind, size)) for kind, _ in kinds], axis=-1)
     return tallies @ drawn.T.astype(float)
 
 
-def _interval(values: np.ndarray) -> tuple[float, float]:
+def interval(values: np.ndarray) -> tuple[float, float]:
     low, high = np.percentile(values, [2.5, 97.5])
     return float(low), float(high)

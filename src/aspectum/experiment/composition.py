@@ -45,7 +45,7 @@ def _from_saved(folder: Path, overrides: list[str]) -> list[str]:
     ConfigStore.instance().store("init", model_config(saved.kind, settings), "model", "_global_")
     if saved.tagger:
         ConfigStore.instance().store("init", saved.tagger, "tagger")
-    first = ["tagger=init"] * bool(saved.tagger)
+    first = ["tagger=init"] if saved.tagger else [f"task={saved.task}"] * (saved.task != "polarity")
     return [*first, *(each for each in overrides if not each.startswith("model=")), "model=init"]
 
 

@@ -44,7 +44,7 @@ def evaluate(inputs: JobInputs, fitted: Fitted, folders: Folders) -> tuple[Run, 
         model=inputs.job.model_name,
         seed=run.seed,
         settings=inputs.settings,
-        data=_data_record(run.data.name, inputs.data),
+        data=_data_record(run.data.name, inputs.data, in_texts=bool(inputs.task.parts)),
         checkpoint=str(folders.checkpoint.absolute()),
         finished=datetime.now(UTC).isoformat(timespec="seconds"),
         versions=_versions(),
@@ -69,9 +69,14 @@ def _arts(model: Model, name: str) -> Robustness | None:
     return robustness(data.ids, result.right, result.scores.seen)
 
 
-def _data_record(name: str, data: Dataset) -> DataRecord:
-    sizes = {"train": len(data.train), "dev": len(data.dev), "test": len(data.test)}
-    sizes |= {r: size_of(each) for r in ("extra", "unlabelled") if (each := getattr(data, r))}
+def _data_record(name: str, data: Dataset, *, in_texts: bool) -> DataRecord:
+    splits = (
+        data.documents if in_texts else {"train": data.train, "dev": data.dev, "test": data.test}
+    )
+    sizes = {split: len(splits[split]) for split in ("train", "dev", "test")}
+    for role in ("extra", "unlabelled"):
+        if others := getattr(data, role):
+            sizes[role] = len(others) if in_texts else size_of(others)
     return DataRecord(name, data.fingerprint, data.files, sizes, data.counts)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from aspectum.data.extra import without_texts_of
 from aspectum.data.named import is_published
 from aspectum.errors import AspectumError
-from aspectum.evaluation.harness import Evaluation, cross_validate
+from aspectum.evaluation.harness import Evaluation
 from aspectum.evaluation.metrics import Scores
 from aspectum.experiment.inputs import JobInputs
 from aspectum.experiment.loggers import Tracker
@@ -69,9 +69,9 @@ def fit(inputs: JobInputs, workspace: Path, tracker: Tracker) -> Fitted:
     if run.folds:
         documents = train if "dev" in data.files else train + dev
         with inputs.timed("cross_validation"):
-            pooled, folds = cross_validate(
+            pooled, folds = inputs.task.cross_validate(
                 fit_fold,
-                inputs.task.examples(documents),
+                documents,
                 run.folds,
                 run.data.dev_share,
                 run.data.split_seed,

@@ -26,6 +26,7 @@ from aspectum.networks.settings import WordTaggerSettings
 from aspectum.provenance import code_hash, source_hash
 from aspectum.settings import flatten
 from aspectum.tasks import POLARITY, REVIEW
+from aspectum.training.options import FitOptions
 from aspectum.vectors.cache import open_vectors
 from aspectum.vectors.table import WordVectors
 
@@ -38,7 +39,8 @@ class JobInputs:
         self.started, self.seconds = time.perf_counter(), dict[str, float]()
         with self.timed("data"):
             aspects = job.task.takes_aspects if job.task else None
-            self.data = load_dataset(job.run.data, aspects=aspects, frames=job.frames)
+            parts = job.task.parts if job.task else frozenset[str]()
+            self.data = load_dataset(job.run.data, aspects=aspects, parts=parts, frames=job.frames)
             self.task = job.task or (POLARITY if self.data.train[0].spans else REVIEW)
         for summary in self.data.summaries:
             log.info(summary)
@@ -162,8 +164,9 @@ class JobInputs:
         return analyzer
 
     def _saved(self, folder: str) -> Model:
-        on_cpu = self.job.run.trainer.get("accelerator") == "cpu"
-        return load_model(Path(folder).expanduser(), "cpu" if on_cpu else "auto")
+        return load_model(
+            Path(folder).expanduser(), FitOptions(trainer=self.job.run.trainer).device
+        )
 
     def _continued(self, folder: str) -> tuple[Model, Any]:
         saved = self._saved(folder)
@@ -172,6 +175,8 @@ class JobInputs:
             raise AspectumError(
                 f"init={folder} is a {model.kind.name}, not a {self.job.kind.name}."
             )
+        if model.task.parts != self.task.parts:
+            raise AspectumError(f"init={folder} has learned task={model.task.name}; it keeps that.")
         model.settings = self.job.model_settings
         model.networks[0].change(model.settings)
         return model, getattr(saved, "tagger", None)

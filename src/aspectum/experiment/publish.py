@@ -7,9 +7,9 @@ from pathlib import Path
 from aspectum.evaluation.harness import Evaluation
 from aspectum.experiment.folders import Folders
 from aspectum.experiment.inputs import JobInputs
-from aspectum.experiment.record import PREDICTIONS, Run, write_run
+from aspectum.experiment.record import OPINIONS, PREDICTIONS, Run, write_run
 from aspectum.models.base import Model
-from aspectum.reports.predictions import write_evaluation
+from aspectum.reports.predictions import write_evaluation, write_items
 from aspectum.reports.search import search_table
 
 
@@ -22,6 +22,8 @@ def publish(
         draft = replace(run, folder=run_draft)
         write_run(draft, inputs.job.config)
         write_evaluation(run_draft / PREDICTIONS, test, model.task)
+        if test.items:
+            write_items(run_draft / OPINIONS, test.items)
         if tried := run.record.details.get("search"):
             (run_draft / "search.csv").write_bytes(search_table(tried))
         if logs.is_dir():

@@ -15,6 +15,7 @@ from aspectum.files import read_json, read_versioned_json, write_json
 
 FORMAT_VERSION = 2
 RECORD, METRICS, CONFIG, PREDICTIONS = "run.json", "metrics.json", "config.yaml", "predictions.csv"
+OPINIONS = "opinions.csv"
 
 
 class Metrics(msgspec.Struct, omit_defaults=True):
@@ -48,6 +49,15 @@ class RunRecord(msgspec.Struct):
     history: list[dict[str, float]]
     details: dict[str, Any]
     commit: str | None = None  # of Aspectum's checkout; `settings` has a hash of the source
+
+    @property
+    def finds_opinions(self) -> bool:
+        return self.settings.get("task") in ("triplets", "quads", "categories")
+
+    @property
+    def unit(self) -> str:
+        """Of the data's sizes."""
+        return "texts" if self.finds_opinions else "examples"
 
 
 @dataclass

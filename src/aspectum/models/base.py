@@ -65,6 +65,10 @@ class Model(ABC):
     def uses_vectors(cls, settings: Any, *, aspects: bool) -> bool:
         return False
 
+    @classmethod
+    def for_task(cls, task: Task) -> "type[Model]":
+        return cls
+
     def fit(
         self, train: Sequence[Document], dev: Sequence[Document], options: FitOptions | None = None
     ) -> FitLog:
@@ -80,9 +84,9 @@ class Model(ABC):
         self, train: Sequence[Document], dev: Sequence[Document], options: FitOptions
     ) -> FitOptions:
         """Notes the labels, texts and languages that it is about to learn."""
-        examples = self.task.examples(train)
+        examples = self._labelled(train)
         counts = Counter(str(each.label) for each in examples)
-        texts = [each.text for each in examples]
+        texts = [e.text for e in train] if self.task.parts else [e.text for e in examples]
         texts += [each.text for each in (*options.extra, *options.unlabelled)]
         seen, languages = SeenTexts.of(texts, (each.text for each in dev)), languages_of(texts)
         if options.warm_start:
@@ -100,6 +104,9 @@ class Model(ABC):
         if options.refit_of:
             return replace(options, last_epoch=options.refit_of.log.details.get("best_epoch"))
         return options
+
+    def _labelled(self, documents: Sequence[Document]) -> list[Example]:
+        return self.task.examples(documents)
 
     def _calibrate(self, dev: Sequence[Example], options: FitOptions) -> None:
         if options.refit_of:
@@ -271,7 +278,7 @@ class Model(ABC):
         raise AspectumError("This model is no neural network, so it has no batches.")
 
     def analyze(self, text: str, topics: TopicWords | None = None) -> list[Mention]:
-        """The aspects in a review, each with its prediction.
+        """The aspects in a review, or an extractor's opinions, each with its prediction.
 
         Args:
             text: A whole review. HTML is ignored. One that is `unreadable` has no mentions.
@@ -289,13 +296,12 @@ class Model(ABC):
         if any(len(review) > MAX_TEXT_CHARACTERS for review in reviews):
             raise AspectumError(f"A text is longer than {MAX_TEXT_CHARACTERS:,} characters.")
         reviews = ["" if self.unreadable(review) else review for review in reviews]
-        found, _ = find_mentions(reviews, self.find_terms if topics is None else Topics(topics))
+        found, probabilities, _ = find_mentions(
+            self, reviews, None if topics is None else Topics(topics)
+        )
         mentions: list[list[Mention]] = [[] for _ in reviews]
-        predictions = self._predictions([each.example for each in found])
-        for (review, example, (start, end), topic), judged in zip(found, predictions, strict=True):
-            verdict = (judged.label, judged.confidence, judged.probabilities)
-            aspect = reviews[review][start:end]
-            mentions[review].append(Mention(aspect, start, end, topic, *verdict, example.text))
+        for each, row in zip(found, probabilities.tolist(), strict=True):
+            mentions[each.review].append(each.mention(reviews[each.review], self.labels, row))
         return mentions
 
     def unreadable(self, text: str) -> str | None:
@@ -311,7 +317,7 @@ class Model(ABC):
         try:
             if reason := self.unreadable(text):
                 raise RowError(reason)
-            return self.task.ask(text, wanted)
+            return self.task.ask(text, wanted, self)
         except RowError as error:
             raise AspectumError(f"Cannot score {text[:60]!r}: {error}.") from error
 

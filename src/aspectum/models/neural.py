@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -23,15 +23,13 @@ from aspectum.training.distillation import mark_terms, soft_labelled, variants
 from aspectum.training.inputs import Objective
 from aspectum.training.options import FitLog, FitOptions
 
-if TYPE_CHECKING:
-    pass
-
 CHUNK = 16_384  # examples tokenised at a time
 
 
 class NeuralClassifier(Model):
-    tasks = ("polarity",)
+    tasks: ClassVar[tuple[str, ...]] = ("polarity",)
     learns_on = True
+    head: str | None = None  # in place of its kind's
     _network: TextNetwork | None = None
 
     @classmethod
@@ -41,7 +39,7 @@ class NeuralClassifier(Model):
     @property
     def network(self) -> TextNetwork:
         if self._network is None:
-            self._network = TextNetwork(self.kind.head, self.settings, self.vectors)
+            self._network = TextNetwork(self.head or self.kind.head, self.settings, self.vectors)
         return self._network
 
     @property
@@ -66,15 +64,14 @@ class NeuralClassifier(Model):
     ) -> list[Sentence]:
         folder = Path(self.settings.teacher).expanduser()
         manifest = store.read_manifest(folder)
-        if [*manifest.label_counts] != self.labels or not store.task_of(manifest).takes_aspects:
+        if [*manifest.label_counts] != self.labels or manifest.task in ("review", "categories"):
             raise AspectumError(
                 f"The teacher {folder} must judge aspects, as {', '.join(self.labels)}."
             )
         self.seen |= store.read_seen(folder)
-        device = "cpu" if options.trainer.get("accelerator") == "cpu" else "auto"
 
         def teacher(examples: Sequence[Example]) -> np.ndarray:
-            return store.load_model(folder, device).predict_proba(examples)
+            return store.load_model(folder, options.device).predict_proba(examples)
 
         unlabelled = [
             Example(text, spans)
@@ -104,11 +101,14 @@ class NeuralClassifier(Model):
                 for some, batch in passages.batches(rows, size):
                     yield (start, some, passages), batch
 
+    def _logits(self, outputs: Any) -> np.ndarray:
+        return outputs
+
     def _probabilities(self, examples: Sequence[Example]) -> np.ndarray:
         logits = np.empty((len(examples), len(self.labels)))
         batches = self._batches(examples, self.network.tokenise)
         for (start, some, _), outputs in self.network.run(batches):
-            logits[start + some] = outputs
+            logits[start + some] = self._logits(outputs)
         return softmax(logits)
 
     @property
@@ -122,8 +122,8 @@ class NeuralClassifier(Model):
         for (start, some, passages), batch in self._batches(
             examples, self.network.vocabulary.tokenise
         ):
-            logits, attention = self.network.trace(batch)  # (B, labels), (hops, B, T)
-            probabilities = self.calibrated(softmax(logits)).tolist()
+            outputs, attention = self.network.trace(batch)  # (hops, B, T)
+            probabilities = self.calibrated(softmax(self._logits(outputs))).tolist()
             rows = zip((start + some).tolist(), passages.offsets(some), strict=True)
             for index, (row, spans) in enumerate(rows):
                 others = np.flatnonzero(batch.offset[index, : len(spans)])
@@ -137,9 +137,12 @@ class NeuralClassifier(Model):
         return [explained[row] for row in range(len(examples))]
 
     def encode(self, text: str, aspect: str) -> tuple[Batch, list[str]]:
+        return self._encoded(self.examples(text, aspect)[0])
+
+    def _encoded(self, example: Example) -> tuple[Batch, list[str]]:
         from aspectum.networks.network import tensors
 
-        examples = self.examples(text, aspect)
+        text, examples = example.text, [example]
         (_, some, passages), batch = next(self._batches(examples, self.network.vocabulary.tokenise))
         words = [text[start:end] for start, end in passages.offsets(some)[0]]
         return tensors(batch, self.network.device), words

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from aspectum.vectors.table import WordVectors
 
 ENTRY_POINTS = "aspectum.models"
+_EXTRACTOR = ("aspectum.models.extractors:OpinionModel", "aspectum.networks.extractor:Extractor")
 _NEURAL = "aspectum.models.neural:NeuralClassifier"
 
 
@@ -38,7 +39,7 @@ class Kind:
         return resolved(self.model)
 
     def new(self, settings: Any, vectors: "WordVectors | None", task: "Task") -> "Model":
-        model = self.model_class(settings, vectors)
+        model = self.model_class.for_task(task)(settings, vectors)
         model.kind, model.task = self, task
         return model
 
@@ -62,6 +63,8 @@ KINDS = {
         _network("td_lstm", "TdLstm", networks.RecurrentSettings),
         _network("ram", "Ram", networks.RamSettings),
         _network("encoder_pair", "EncoderPair", networks.EncoderPairSettings),
+        Kind("extractor", networks.ExtractorSettings, *_EXTRACTOR),
+        Kind("extractor_encoder", networks.ExtractorEncoderSettings, *_EXTRACTOR),
         Kind("majority", Settings, "aspectum.classical.majority:Majority"),
         Kind(
             "pipeline",

@@ -26,16 +26,20 @@ class Prediction:
 
 @dataclass(slots=True)
 class Mention:
-    """An aspect that was found in a review. review[start:end] is `aspect`."""
+    """An opinion that was found in a review. review[start:end] is `aspect`."""
 
-    aspect: str
-    start: int
-    end: int
+    aspect: str | None  # this and its offsets are None if it is implicit
+    start: int | None
+    end: int | None
     topic: str  # shared by the spellings of one term
     label: str
     confidence: float
     probabilities: dict[str, float]
     sentence: str  # without markup
+    opinion: str | None = None  # these from an extractor, and None if implicit
+    opinion_start: int | None = None
+    opinion_end: int | None = None
+    category: str | None = None
 
 
 @dataclass

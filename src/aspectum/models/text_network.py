@@ -43,7 +43,8 @@ class TextNetwork:
         self.head, self.settings, self.vectors = head, settings, vectors
         self.is_large = isinstance(settings, EncoderSettings)
         self.vocabulary = Subwords(settings) if self.is_large else Words(settings, vectors)
-        self.classes, self.device, self.mixed = 0, "cpu", False
+        self.classes: Any = 0  # what the head is told about its outputs
+        self.device, self.mixed = "cpu", False
         self.weights: dict[str, np.ndarray] = {}  # as loaded; an encoder's own stay in its folder
         self._folder: Path | None = None
         self._module: Network | None = None
@@ -108,7 +109,7 @@ class TextNetwork:
         self.settings = self.vocabulary.settings = settings
 
     def fit(
-        self, train: Inputs, dev: Inputs, objective: Objective, classes: int, options: FitOptions
+        self, train: Inputs, dev: Inputs, objective: Objective, classes: Any, options: FitOptions
     ) -> FitLog:
         """The vocabulary has been extended to the training texts."""
         import torch
@@ -132,7 +133,7 @@ class TextNetwork:
         self._module, self.weights, self._engine = network, _own_weights(network), None
         if isinstance(self.settings, MemNetSettings) and foldable(self.settings):
             self.engine  # noqa: B018 (the check is quick now, and spares the first predict torch)
-        self.use("cpu" if options.trainer.get("accelerator") == "cpu" else "auto")
+        self.use(options.device)
         self._engine = TorchEngine(self.module, mixed=self.mixed)
         return log
 
@@ -201,7 +202,10 @@ class TextNetwork:
             outputs = TorchEngine(self._trained_module(), mixed=self.mixed)(batch)
         finally:
             recorded.reset(before)
-        return outputs, np.stack([each.cpu().numpy() for each in hops])
+        own = (each.squeeze(1) if each.ndim == 3 else each for each in hops)  # of given aspects
+        return outputs, np.stack(
+            [each.cpu().numpy() for each in own if each.shape == batch.offset.shape]
+        )
 
     def save(self, folder: Path) -> None:
         self.vocabulary.save(folder)
@@ -213,7 +217,7 @@ class TextNetwork:
                 network.backbone.save(folder)
         write_arrays(folder / WEIGHTS, weights)
 
-    def load(self, folder: Path, classes: int) -> None:
+    def load(self, folder: Path, classes: Any) -> None:
         self.vocabulary.load(folder)
         self.classes, self._folder = classes, folder.absolute()
         self.weights = read_weights(folder, self.vocabulary)

@@ -7,6 +7,7 @@ import numpy as np
 
 Array = Any  # NumPy's while a batch is made; a network gets torch tensors
 
+_NONE = np.empty(0, np.int64)
 _LENGTH_JITTER = 0.3  # keeps a sentence's aspects from always sharing a batch
 
 
@@ -19,6 +20,9 @@ class Batch(NamedTuple):
     tuned: Array  # (V,) each word's row among the vectors that are trained; 0 for none
     passage: Array  # (B,) in which each aspect stands
     offset: Array  # (B, T) of each token from the aspect: below 0 before it, 0 inside it
+    # In training an extractor:
+    convention: Array = _NONE  # (S,) of each passage's annotation; 0 is the one that is predicted
+    true_spans: Array = _NONE  # (N, 3) passage, role and span: candidates, however unlikely
 
 
 def training_rows(lengths: np.ndarray, size: int, random: np.random.Generator) -> list[np.ndarray]:

@@ -134,6 +134,37 @@ class EncoderPairSettings(EncoderSettings, frozen=True):
     backbone: ClassVar[Backbone] = "pair_encoder"
 
 
+SpanLength = Annotated[int, msgspec.Meta(ge=6, le=64)]
+_FOR_GIVEN_ASPECTS = ("augment", "taught_variants", "consistency")
+
+
+class ExtractorSettings(RecurrentSettings, frozen=True):
+    unused = _FOR_GIVEN_ASPECTS
+
+    epochs: Count = 36
+    batch_size: Count = 16
+    patience: Count | None = None
+    averaging: NonNegative = 3.0
+    word_dropout: Rate = 0.05
+    hops: Annotated[int, msgspec.Meta(ge=0, le=MAX_HOPS)] = 2  # by which an aspect reads its text
+    features: Width = 96  # of a span, and of a pair of spans
+    pair_dropout: Rate = 0.3
+    longest_span: SpanLength = 12  # tokens
+
+
+class ExtractorEncoderSettings(EncoderSettings, frozen=True):
+    unused = _FOR_GIVEN_ASPECTS
+
+    epochs: Count = 8
+    batch_size: Count = 8
+    learning_rate: Positive = 0.001
+    encoder_rate: Positive = 5e-5
+    hops: Annotated[int, msgspec.Meta(ge=0, le=MAX_HOPS)] = 2
+    features: Width = 256
+    pair_dropout: Rate = 0.1
+    longest_span: SpanLength = 16
+
+
 _FOR_POLARITY = ("augment", "teacher", "taught_variants", "extra_ratio")
 
 

@@ -7,23 +7,23 @@ from torch.nn import functional
 from aspectum.networks.batch import Batch
 from aspectum.networks.network import token_mask
 
-_WIDTH = 128
-
 
 class SpanScorer(nn.Module):
     """A span scores its first token as a start, its last as an end, and each as inside."""
 
-    def __init__(self, width: int, longest: int) -> None:
+    def __init__(self, width: int, longest: int, hidden: int = 128) -> None:
         super().__init__()
-        self.longest = longest
-        self.mix = nn.Linear(width, 3 * _WIDTH)
-        self.roles = nn.Linear(_WIDTH, 3)
+        self.longest, self.hidden = longest, hidden
+        self.mix = nn.Linear(width, 3 * hidden)
+        self.roles = nn.Linear(hidden, 3)
         self.by_length = nn.Parameter(-2 - torch.arange(longest) / 2)
 
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
         """Logits (S, T, 1 + longest) over the lengths; 0 is no span."""
         mixed = functional.pad(self.mix(states) * token_mask(batch).unsqueeze(2), (0, 0, 1, 1))
-        before, own, after = mixed.split(_WIDTH, 2)  # (S, T + 2, _): a token sees its neighbours
+        before, own, after = mixed.split(
+            self.hidden, 2
+        )  # (S, T + 2, _): a token sees its neighbours
         roles = self.roles((before[:, :-2] + own[:, 1:-1] + after[:, 2:]).relu())  # (S, T, 3)
         steps, extents = (
             torch.arange(n, device=states.device) for n in (roles.shape[1], self.longest)

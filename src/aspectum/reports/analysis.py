@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import date
 from importlib.resources import files
@@ -90,7 +90,13 @@ def _trend(trend: dict[date, Shares], label: str, form: str) -> list[dict[str, A
     ]
 
 
-def write_mentions(path: Path, scan: Scan, labels: list[str], names: dict[str, str]) -> None:
+def write_mentions(
+    path: Path, scan: Scan, labels: list[str], names: dict[str, str], parts: Set[str]
+) -> None:
+    """`parts` are those of an opinion that the model gives."""
+    more = ["opinion", "opinion_start", "opinion_end"] * ("opinion" in parts) + ["category"] * (
+        "category" in parts
+    )
     known = pl.DataFrame(
         {"topic": list(names), "name": list(names.values())}, {"topic": str, "name": str}
     )
@@ -103,6 +109,7 @@ def write_mentions(path: Path, scan: Scan, labels: list[str], names: dict[str, s
             *_verdict(labels),
             pl.col("name").alias("topic"),
             "sentence",
+            *more,
             pl.col("^column$"),  # if the text is in several
         )
         for block in _blocks(scan, "mentions")

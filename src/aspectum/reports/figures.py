@@ -79,16 +79,19 @@ def draw_learning(
     loss: Axes, accuracy: Axes, histories: Sequence[list[dict[str, float]]], title: str
 ) -> None:
     """One thin line a run, so that runs that stopped early do not bend a mean."""
+    metric = "f1" if "dev_f1" in histories[0][0] else "accuracy"
     for index, history in enumerate(histories):
         epochs = [each["epoch"] for each in history]
         style: Any = {"marker": ".", "linewidth": 1, "alpha": 1 if len(histories) == 1 else 0.6}
         for split, colour in (("train", "C1"), ("dev", "C0")):
             values = [each[f"{split}_loss"] for each in history]
             loss.plot(epochs, values, color=colour, label=None if index else split, **style)
-        accuracy.plot(epochs, [100 * each["dev_accuracy"] for each in history], color="C0", **style)
+        accuracy.plot(
+            epochs, [100 * each[f"dev_{metric}"] for each in history], color="C0", **style
+        )
     loss.set(title=title, xlabel="epoch", ylabel="loss")
     loss.legend()
-    accuracy.set(xlabel="epoch", ylabel="dev accuracy (%)")
+    accuracy.set(xlabel="epoch", ylabel=f"dev {metric.replace('f1', 'F1')} (%)")
     for axes in (loss, accuracy):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 

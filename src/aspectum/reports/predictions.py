@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -62,3 +63,8 @@ def write_evaluation(path: Path, evaluation: Evaluation, task: Task) -> None:
     rows, labels = [task.columns(each) for each in evaluation.examples], evaluation.scores.labels
     body = table_rows([[*row.values()] for row in rows], evaluation.probabilities, {}, labels)
     path.write_bytes(table_header([*rows[0]], labels) + body)
+
+
+def write_items(path: Path, items: list[dict[str, Any]]) -> None:
+    frame = pl.DataFrame(items, infer_schema_length=None)
+    path.write_bytes(csv_rows([frame.columns]) + csv_bytes(frame))

@@ -14,8 +14,9 @@ import polars as pl
 from aspectum.data.dataset import IN_TRAINING
 from aspectum.data.splits import text_numbers
 from aspectum.errors import AspectumError
+from aspectum.evaluation.matching import f1_shares
 from aspectum.evaluation.significance import Spread, holm, paired_p_value, spread
-from aspectum.experiment.record import PREDICTIONS, DataRecord, Run
+from aspectum.experiment.record import OPINIONS, PREDICTIONS, Run, RunRecord
 from aspectum.files import digest
 from aspectum.settings import setting_text
 
@@ -36,7 +37,11 @@ class Group:
     def name(self) -> str:
         return f"{self.model} {self.label}".strip()
 
-    def spread(self, split: str, metric: str = "accuracy") -> Spread | None:
+    @property
+    def metric(self) -> str:
+        return self.runs[0].metrics.test.metric
+
+    def spread(self, split: str, metric: str = "headline") -> Spread | None:
         """Of a figure in metrics.json, such as `test` `macro_f1`, if every run has it."""
         figures: list[Any] = [run.metrics for run in self.runs]
         for name in f"{split}.{metric}".split("."):
@@ -55,11 +60,13 @@ class Group:
         return f"{texts:,} texts" if (texts := counted.get(IN_TRAINING)) else "unknown"
 
     def mean(self, split: str) -> float:
-        return float(np.mean([getattr(run.metrics, split).accuracy for run in self.runs]))
+        return float(np.mean([getattr(run.metrics, split).headline for run in self.runs]))
 
     @cached_property
     def right(self) -> np.ndarray:
-        """For each test example, the share of seeds that got it right."""
+        """For each test example, the share of seeds that got it right; or its text's part in F1."""
+        if self.metric == "f1":
+            return np.mean([f1_shares(_item_counts(run)) for run in self.runs], axis=0)
         tables = (read_predictions(run, "label", "prediction") for run in self.runs)
         return np.mean([(t["label"] == t["prediction"]).to_numpy() for t in tables], axis=0)
 
@@ -96,7 +103,10 @@ class Study:
     def _compare(self, pairs: list[tuple[Group, Group]]) -> list[Comparison]:
         if not pairs:
             return []
-        sentences = text_numbers(read_predictions(self.groups[0].runs[0], "text")["text"])
+        if (first := self.groups[0]).metric == "f1":
+            sentences = np.arange(len(first.right))
+        else:
+            sentences = text_numbers(read_predictions(first.runs[0], "text")["text"])
         p_values = holm([paired_p_value(a.right, b.right, sentences) for a, b in pairs])
         return [Comparison(*pair, p) for pair, p in zip(pairs, p_values, strict=True)]
 
@@ -115,7 +125,7 @@ def build_studies(runs: Iterable[Run]) -> list[Study]:
     for by_settings in nested.values():
         seeded = [[by_seed[seed] for seed in sorted(by_seed)] for by_seed in by_settings.values()]
         groups = [Group(each[0].record.model, each[0].record.settings, each) for each in seeded]
-        study = Study(_title(groups[0].runs[0].record.data), groups)
+        study = Study(_title(groups[0].runs[0].record), groups)
         for model in {group.model for group in groups}:
             keys = list(dict.fromkeys([*varying(study.of_model(model)), *_ALWAYS_NAMED]))
             for group in study.of_model(model):
@@ -129,8 +139,10 @@ def build_studies(runs: Iterable[Run]) -> list[Study]:
     return sorted(studies, key=lambda study: study.title)
 
 
-def _title(data: DataRecord) -> str:
-    return Path(data.files["train"]["path"]).name if data.name == "files" else data.name
+def _title(record: RunRecord) -> str:
+    data, task = record.data, record.settings.get("task")
+    name = Path(data.files["train"]["path"]).name if data.name == "files" else data.name
+    return f"{name}, {task}" if record.finds_opinions else name
 
 
 def varying(groups: Sequence[Group]) -> list[str]:
@@ -166,3 +178,26 @@ def read_predictions(run: Run, *columns: str) -> pl.DataFrame:
     if len(table) != run.metrics.test.examples:
         raise AspectumError(f"{path} is cut off: it lacks some of the test examples.")
     return table
+
+
+def _item_counts(run: Run) -> np.ndarray:
+    """(texts, 3): how many of each test text's items are right, found and true."""
+    path, test = run.folder / OPINIONS, run.metrics.test
+    try:
+        items = pl.read_csv(
+            path.read_bytes(), columns=["document", "true", "confidence"], infer_schema=False
+        )
+        texts, true = items["document"].cast(int).to_numpy(), (items["true"] == "true").to_numpy()
+    except pl.exceptions.PolarsError as error:
+        raise AspectumError(f"{path} is damaged: {str(error).splitlines()[0]}") from error
+    if true.sum() != test.true_items or test.seen is None:
+        raise AspectumError(f"{path} is cut off: it lacks some of the test items.")
+    found, size = (
+        items["confidence"].is_not_null().to_numpy(),
+        test.seen.of - test.seen.examples * test.seen.left_out,
+    )
+    return np.stack([np.bincount(texts, each, size) for each in (true & found, found, true)], 1)
+
+
+def metric_name(group: Group) -> str:
+    return "F1" if group.metric == "f1" else "accuracy"

@@ -18,7 +18,7 @@ from aspectum.reports.figures import (
     figure,
     legend_below,
 )
-from aspectum.reports.study import Group, Study, describe, read_predictions, varying
+from aspectum.reports.study import Group, Study, describe, metric_name, read_predictions, varying
 from aspectum.reports.terminal import percent
 from aspectum.settings import setting_text
 
@@ -82,11 +82,12 @@ def _against(study: Study, key: str, path: Path) -> Iterator[Plot]:
             for label, groups in sorted(drawn[:_MAX_LINES]):
                 draw_line(axes, groups, key, split, label)
             ticks = sorted({group.settings[key] for _, groups in drawn for group in groups})
-            axes.set(xlabel=_AXES[key], ylabel=f"{split} accuracy (%)")
+            axes.set(xlabel=_AXES[key], ylabel=f"{split} {metric_name(study.groups[0])} (%)")
             if len(ticks) <= 12:
                 axes.set_xticks(ticks)
         legend_below(panels[0])
-    caption = f"Accuracy against {_AXES[key]}, with 95% intervals over seeds."
+    name = metric_name(study.groups[0]).capitalize()
+    caption = f"{name} against {_AXES[key]}, with 95% intervals over seeds."
     if len(drawn) > _MAX_LINES:
         caption += f" Of {len(drawn)} lines, the {_MAX_LINES} best on dev are drawn."
     yield path, caption
@@ -127,7 +128,7 @@ def _heat_map(groups: list[Group], path: Path) -> Iterator[Plot]:
             ]
             texts = [[percent(mean) for mean in row] for row in means]
             draw_grid(axes, np.array(means, dtype=float), texts, rows, columns)
-            axes.set(title=f"{split} accuracy (%)", xlabel=across, ylabel=down)
+            axes.set(title=f"{split} {metric_name(groups[0])} (%)", xlabel=across, ylabel=down)
     at = f", at {describe(best, held)}" if held else ""
     yield path, f"{groups[0].model} by {across} and {down}{at}; the mean over seeds."
 

@@ -13,8 +13,9 @@ from aspectum.reports.study_plots import draw_study
 def write_report(studies: Sequence[Study], folder: Path) -> None:
     markdown, latex, sections = [f"# Results\n\n{tables.METHOD}\n"], [], []
     for number, study in enumerate(studies, 1):
-        sizes = study.groups[0].runs[0].record.data.sizes
-        summary = ", ".join(f"{size:,} {split}" for split, size in sizes.items()) + " examples."
+        record = study.groups[0].runs[0].record
+        summary = ", ".join(f"{size:,} {split}" for split, size in record.data.sizes.items())
+        summary += f" {record.unit}."
         shown = [rows for rows in (tables.ranking(study), tables.comparisons(study)) if rows]
         plots = draw_study(study, folder, number)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from aspectum.errors import printable
 from aspectum.evaluation.significance import Spread
 from aspectum.reports.spreadsheet import csv_rows
-from aspectum.reports.study import Study
+from aspectum.reports.study import Study, metric_name
 from aspectum.reports.terminal import filled_columns, percent
 from aspectum.settings import setting_text
 
@@ -14,12 +14,21 @@ Rows = list[list[str]]  # the header first
 
 METHOD = (
     "Scores are percentages: the mean over seeds ± half of its 95% interval (Student's t). "
-    "Rows are ranked by dev accuracy. p comes from a paired t-test over the test sentences, on "
-    "accuracy averaged over seeds, with Holm's correction within each table. Runs are averaged "
+    "Rows are ranked by dev accuracy, or F1 where opinions are to be found. p comes from a paired "
+    "t-test over the test sentences, on that score averaged over seeds, with Holm's correction "
+    "within each table. Runs are averaged "
     "only if they differ in nothing but the seed. Test seen counts the test examples whose "
     "text a model saw in training."
 )
 
+_FINDING = {  # for triplets, quads and categories
+    "dev F1": ("dev", "f1"),
+    "cv F1": ("cv", "f1"),
+    "test F1": ("test", "f1"),
+    "test precision": ("test", "precision"),
+    "test recall": ("test", "recall"),
+    "accuracy if given": ("test", "accuracy"),
+}
 _SCORES = {
     "dev accuracy": ("dev", "accuracy"),
     "cv accuracy": ("cv", "accuracy"),
@@ -50,10 +59,11 @@ def _p(value: float) -> str:
 
 
 def ranking(study: Study) -> Rows:
-    rows = [["model", "settings", "seeds", *_SCORES, "test seen", "p against first"]]
+    shown = _FINDING if study.groups[0].metric == "f1" else _SCORES
+    rows = [["model", "settings", "seeds", *shown, "test seen", "p against first"]]
     p_values = ["", *(_p(each.p_value) for each in study.against_best)]
     for group, p_value in zip(study.groups, p_values, strict=True):
-        scores = [with_margin(group.spread(*which)) for which in _SCORES.values()]
+        scores = [with_margin(group.spread(*which)) for which in shown.values()]
         rows.append([group.model, group.label, str(len(group.runs)), *scores, group.seen, p_value])
     return filled_columns(rows)
 
@@ -69,7 +79,11 @@ def comparisons(study: Study) -> Rows:
         ]
         for first, second, p in study.between_models
     ]
-    return [["first", "second", "difference in test accuracy", "p"], *rows] if rows else []
+    return (
+        [["first", "second", f"difference in test {metric_name(study.groups[0])}", "p"], *rows]
+        if rows
+        else []
+    )
 
 
 def markdown_text(text: str) -> str:
@@ -100,16 +114,17 @@ def latex(rows: Rows, caption: str) -> str:
 def results_csv(studies: Sequence[Study]) -> bytes:
     """Every group with all its settings, and its scores unrounded, as shares of 1."""
     keys = list(dict.fromkeys(k for study in studies for g in study.groups for k in g.settings))
+    columns = dict.fromkeys([*_SCORES.values(), *_FINDING.values()])
     parts = [
         f"{split}_{metric}_{part}".replace(".", "_")
-        for split, metric in _SCORES.values()
+        for split, metric in columns
         for part in ("mean", "sd", "ci95")
     ]
     rows = [["data", "model", "seeds", *parts, "p_against_first", "test_seen", *keys]]
     for study in studies:
         p_values = [None, *(each.p_value for each in study.against_best)]
         for group, p_value in zip(study.groups, p_values, strict=True):
-            spreads = [group.spread(*which) or (None,) * 3 for which in _SCORES.values()]
+            spreads = [group.spread(*which) or (None,) * 3 for which in columns]
             numbers = [*(number for each in spreads for number in each), p_value]
             rows.append(
                 [study.title, group.model, str(len(group.runs))]

@@ -27,6 +27,35 @@ def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
 
 
 def scores_table(splits: Mapping[str, Scores]) -> str:
+    finding = any(scores.intervals for scores in splits.values())
+    rows = _finding_rows(splits) if finding else _accuracy_rows(splits)
+    remarks = (_remark(name, scores.seen) for name, scores in splits.items())
+    return "\n".join([table(filled_columns(rows)), *filter(None, remarks)])
+
+
+def _finding_rows(splits: Mapping[str, Scores]) -> list[list[str]]:
+    rows = [["", "true", "precision", "recall", "F1", "95% interval", "accuracy if given"]]
+    rows[0] += ["unrepresentable", "texts seen"]
+    for name, s in splits.items():
+        interval = " - ".join(map(percent, (s.intervals or {})["f1"]))
+        figures = [*map(percent, (s.precision, s.recall, s.f1)), interval, percent(s.accuracy)]
+        rows.append(
+            [name, f"{s.true_items:,}", *figures, f"{s.unrepresentable:,}", seen_text(s.seen)]
+        )
+    return rows
+
+
+def breakdown_table(scores: Scores) -> str:
+    rows = [["", "true", "precision", "recall", "F1"]]
+    parts = {f"{name} alone": each for name, each in (scores.parts or {}).items()}
+    for name, each in ((scores.subsets or {}) | parts).items():
+        rows.append(
+            [name, f"{each.support:,}", *map(percent, (each.precision, each.recall, each.f1))]
+        )
+    return table(rows)
+
+
+def _accuracy_rows(splits: Mapping[str, Scores]) -> list[list[str]]:
     rows = [["", "examples", "accuracy", "95% interval", "macro-F1", "majority"]]
     rows[0] += ["aspects disagree", "calibration error", "seen"]
     for name, scores in splits.items():
@@ -36,8 +65,7 @@ def scores_table(splits: Mapping[str, Scores]) -> str:
         rows.append(
             [name, f"{scores.examples:,}", *figures, *map(percent, more), seen_text(scores.seen)]
         )
-    remarks = (_remark(name, scores.seen) for name, scores in splits.items())
-    return "\n".join([table(filled_columns(rows)), *filter(None, remarks)])
+    return rows
 
 
 def seen_text(seen: Overlap | None) -> str:
@@ -48,7 +76,7 @@ def _remark(name: str, seen: Overlap | None) -> str:
     if seen and not seen.complete:
         remark = "a model saved by 0.2.0 or earlier took part, and kept no record of its texts."
     elif seen and seen.examples > FEW * seen.of:
-        remark = f"the model saw {seen.examples:,} of these {seen.of:,} examples in training. "
+        remark = f"the model saw {seen.examples:,} of these {seen.of:,} in training. "
         if seen.left_out:
             remark += f"The scores are the others'; with them it is {percent(seen.score_of_all)}."
         elif seen.score_of_unseen is None:

@@ -1,6 +1,7 @@
 """The polarity of an aspect that is given."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
@@ -21,7 +22,7 @@ from aspectum.training.inputs import Inputs
 class Polarity(Task):
     name, takes_aspects = "polarity", True
 
-    def ask(self, text: str, aspects: Sequence[str]) -> list[Example]:
+    def ask(self, text: str, aspects: Sequence[str], model: Any) -> list[Example]:
         if not aspects:
             raise AspectumError("This model judges aspects: name at least one.")
         return [locate(text, aspect) for aspect in aspects]

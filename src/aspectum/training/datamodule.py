@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from aspectum.networks.batch import Batch, scoring_rows, training_rows
+from aspectum.networks.batch import scoring_rows, training_rows
 from aspectum.training.inputs import Inputs
 from aspectum.training.lightning import pl
 
@@ -57,8 +57,10 @@ class DataModule(pl.LightningDataModule):
             tensor = torch.as_tensor(array, device=device)
             return tensor.to(dtype) if tensor.is_floating_point() else tensor
 
-        inputs = Batch(*map(moved, inputs)) if isinstance(inputs, Batch) else moved(inputs)
-        return Step(inputs, moved(targets), factor)
+        def all_moved(part: Any) -> Any:
+            return type(part)(*map(moved, part)) if isinstance(part, tuple) else moved(part)
+
+        return Step(all_moved(inputs), all_moved(targets), factor)
 
 
 class _Loader:

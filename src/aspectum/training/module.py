@@ -106,7 +106,7 @@ class NetworkModule(pl.LightningModule):
     def validation_step(self, step: Step, batch_idx: int) -> None:
         outputs = self(step.inputs)
         self._dev_loss += self.objective.loss(outputs, step.targets).item()
-        self._dev_size += len(step.targets)
+        self._dev_size += len(step.targets[0] if isinstance(step.targets, tuple) else step.targets)
         self._tallies.append(self.objective.tally(outputs, step.targets))
 
     def on_validation_epoch_end(self) -> None:

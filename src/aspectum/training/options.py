@@ -33,6 +33,11 @@ class FitOptions:
     workspace: Path | None = None  # where an interrupted fit leaves its last epoch
     progress: bool = False
 
+    @property
+    def device(self) -> str:
+        """For the models that predict meanwhile, such as a teacher."""
+        return "cpu" if self.trainer.get("accelerator") == "cpu" else "auto"
+
     def refuse_lightning(self) -> None:
         """For a model that Lightning does not train, so that no setting is ignored."""
         flags = [

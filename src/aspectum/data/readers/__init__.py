@@ -9,6 +9,7 @@ from pathlib import Path
 
 from aspectum.data.frames import Frame
 from aspectum.data.readers import (
+    acos,
     arts,
     aste,
     atepc,
@@ -17,6 +18,7 @@ from aspectum.data.readers import (
     folders,
     json_lines,
     lines,
+    memd,
     parquet,
     semeval,
     snap,
@@ -37,7 +39,7 @@ from aspectum.data.table import (
 from aspectum.errors import AspectumError, undecodable
 from aspectum.limits import MAX_TEXT_CHARACTERS
 
-_FORMATS = (semeval, arts, json_lines, comma_csv, aste, three_line, atepc, snap, users)
+_FORMATS = (semeval, arts, memd, json_lines, comma_csv, aste, acos, three_line, atepc, snap, users)
 _BINARY_FORMATS = (parquet, workbook)
 _HEAD_LINES = 50
 # A longer line comes in pieces, so that an endless one is refused without being read whole.
@@ -117,7 +119,7 @@ def _below_headers(header: list[str], rows: Iterator[Row]) -> Iterator[Row]:
         for name, cell in zip(header, questions, strict=False)
     ):  # "Recorded Date" under RecordedDate
         first = first[1:]
-    return chain(first, rows)
+    yield from chain(first, rows)
 
 
 def _reader(

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from aspectum.data.labels import SIGNED_POLARITIES
-from aspectum.data.readers.marked import marked_table, sentence_rows, token_term
+from aspectum.data.readers.marked import Marked, marked_table, sentence_rows, token_words
 from aspectum.data.table import ReadOptions, Row, Table, Unreadable
 
 _LINE = re.compile(r"\s*(\S*)\s+(O|[BI]-ASP)\s+(\S+)\s*")
@@ -39,8 +39,10 @@ def _rows(table: Table, lines: Iterator[str]) -> Iterator[Row]:
                 last = first + 1
                 while last < len(fields) and fields[last][1] == "I-ASP":
                     last += 1
-                terms.append(token_term(tokens, first, last, "" if label in unlabelled else label))
+                terms.append(
+                    Marked(token_words(tokens, first, last), "" if label in unlabelled else label)
+                )
         # Aspects without a label have theirs in another copy of the sentence.
-        labelled = [term for term in terms if term[3]] or terms
+        labelled = [term for term in terms if term.label] or terms
         number = matches[0][0]
         yield from sentence_rows(table, number, str(number), " ".join(tokens), labelled)

@@ -21,6 +21,7 @@ from aspectum.limits import MAX_TEXT_CHARACTERS
 
 _SEPARATORS = ",;\t|"
 _NUMBER = re.compile(r"\s*[A-Za-z_]{0,3}\d[\d./:-]{0,30}\s*")  # or an id, or a date
+_TELLING = [role for role in COLUMN_NAMES if role not in ("opinion", "category")]  # of a header
 HEADER_WITHIN = 20  # lines
 
 # Above the limit on a text, so that an overlong one is reported as its own row's fault.
@@ -78,7 +79,7 @@ def _candidates(head: list[str], options: ReadOptions) -> list[_Header]:
 
 
 def known_roles(names: list[str], options: ReadOptions) -> int:
-    return sum(bool(matching_columns(names, role, options)) for role in COLUMN_NAMES)
+    return sum(bool(matching_columns(names, role, options)) for role in _TELLING)
 
 
 def unquoted(cell: str) -> str:

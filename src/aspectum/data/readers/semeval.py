@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from aspectum.data.readers.marked import Term, marked_table, sentence_rows
+from aspectum.data.readers.marked import IMPLICIT, Marked, marked_table, sentence_rows
 from aspectum.data.table import ReadOptions, Row, Table
 from aspectum.errors import AspectumError
 
@@ -44,7 +44,7 @@ def _rows(table: Table, lines: Iterator[str]) -> Iterator[Row]:
                 table.counts["sentences out of scope left out"] += 1
             else:
                 terms = _terms(table, element)
-                has_terms |= bool(terms)
+                has_terms |= any(table.by_opinion or each.aspect != IMPLICIT for each in terms)
                 name, text = element.get("id", str(number)), element.findtext("{*}text", "")
                 yield from sentence_rows(table, number, name, text, terms)
             element.clear()
@@ -58,13 +58,16 @@ def _rows(table: Table, lines: Iterator[str]) -> Iterator[Row]:
         )
 
 
-def _terms(table: Table, sentence: Element) -> list[Term]:
-    terms = []
-    for tag, name in (("aspectTerm", "term"), ("Opinion", "target")):
+def _terms(table: Table, sentence: Element) -> list[Marked]:
+    """A category of 2014 belongs to the sentence, and is no part of the rows by aspect."""
+    tags = {"aspectTerm": "term", "Opinion": "target"} | (
+        {"aspectCategory": ""} if table.by_opinion else {}
+    )
+    opinions = []
+    for tag, name in tags.items():
         for element in sentence.iterfind(f".//{{*}}{tag}"):
             get = element.attrib.get
-            if tag == "Opinion" and get(name, "NULL") == "NULL":
-                table.counts["opinions without a target left out"] += 1
-            else:
-                terms.append((get(name, ""), get("from", ""), get("to", ""), get("polarity", "")))
-    return terms
+            implicit = tag != "aspectTerm" and get(name, "NULL") == "NULL"
+            aspect = IMPLICIT if implicit else (get(name, ""), get("from", ""), get("to", ""))
+            opinions.append(Marked(aspect, get("polarity", ""), category=get("category", "")))
+    return opinions
