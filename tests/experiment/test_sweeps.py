@@ -121,6 +121,9 @@ def test_every_experiment_runs_on_the_samples(cli, name, vector_file, request):
             overrides["tagger.epochs"] = "1"
         elif name == "distil":
             overrides["model.teacher"] = request.getfixturevalue("trained") / "model"
+    elif {"override /model": "extractor"} in experiment["defaults"]:
+        overrides |= {"epochs": "1", "data": "files", "vectors.path": vector_file}
+        overrides["data.train"] = request.getfixturevalue("cases") / "opinions/quads.csv"
     elif name == "analyzer_encoder":
         overrides |= {"epochs": "1", "tagger.epochs": "1", "tagger.frozen_layers": "1"}
         overrides["model.encoder"] = request.getfixturevalue("tiny_encoder")

@@ -91,6 +91,15 @@ def test_a_classical_model_with_its_text_and_artifact_when_asked(cli, sample):
     assert sample.test[0].text[:25].encode() in sent["bytes"]
 
 
+def test_an_extractor_is_tracked_without_its_texts(cli, cases):
+    data = ["data=files", f"data.train={cases}/opinions/quads.csv", "vectors=learned"]
+    assert cli("train", "experiment=quads", *data, "epochs=2", *OFFLINE, "run_dir=run").code == 0
+    (sent,) = logged()
+    assert sent["summary"]["test/f1"] == read_run(Path("run")).metrics.test.f1
+    assert sum("dev_f1" in row for row in sent["history"]) == 2
+    assert b"fish tacos" not in sent["bytes"]
+
+
 def test_without_a_login_it_says_what_to_do(refused):
     assert "`wandb login`" in refused("train", "model=majority", "logger=wandb")
 

@@ -23,7 +23,8 @@ from aspectum.runtime.engines import TorchEngine
 from aspectum.tasks import POLARITY, REVIEW
 from aspectum.vectors.cache import VectorSource, open_vectors
 
-MODELS = [f"model={name}" for name in choices("model")]
+# The extractors need other data; tests/tasks checks them.
+MODELS = [f"model={name}" for name in choices("model") if not name.startswith("extractor")]
 VARIANTS = [
     "model=memnet location=4 model.tune_embeddings=true text.remove_punctuation=true",
     "model=memnet model.score=additive location=1 model.augment.join=0.3",

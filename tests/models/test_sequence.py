@@ -28,9 +28,15 @@ from aspectum.records import Example
 from aspectum.text.located import Locator
 from aspectum.text.tokens import Tokenizer
 
+TOKENIZERS = [
+    Tokenizer(),
+    Tokenizer(remove_punctuation=True, numbers_to_words=True),
+    Tokenizer(tokenizer="basic_english", numbers_to_words=True),
+]
 
-def tokens_of(texts):
-    return Tokens(Locator(Tokenizer(), len).texts(texts))
+
+def tokens_of(texts, tokenizer=TOKENIZERS[0]):
+    return Tokens(Locator(tokenizer, len).texts(texts))
 
 
 def passages(examples, limit=100):
@@ -38,12 +44,17 @@ def passages(examples, limit=100):
     return AspectPassages(tokens_of(texts), numbers, examples, limit)
 
 
-@given(st.lists(st.text(st.sampled_from("ab'’ \n\xa0\u3000\x1c*.5电👍"), max_size=12), max_size=5))
-def test_many_texts_are_located_as_each_is_alone(texts):
-    words, starts, ends, bounds = tokens_of(texts).located
+@pytest.mark.parametrize("tokenizer", TOKENIZERS)
+@given(
+    texts=st.lists(
+        st.text(st.sampled_from("\";nt1ab'’ \n\xa0\u3000\x1c*.5电👍"), max_size=12), max_size=5
+    )
+)
+def test_many_texts_are_located_as_each_is_alone(tokenizer, texts):
+    words, starts, ends, bounds = tokens_of(texts, tokenizer).located
     rows = list(zip(words.tolist(), starts.tolist(), ends.tolist(), strict=True))
     for index, text in enumerate(texts):
-        alone = [(len(word), start, end) for word, start, end in Tokenizer().tokens(text)]
+        alone = [(len(word), start, end) for word, start, end in tokenizer.tokens(text)]
         assert rows[bounds[index] : bounds[index + 1]] == alone
 
 

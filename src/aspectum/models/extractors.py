@@ -111,7 +111,7 @@ class OpinionModel(NeuralClassifier):
         for start in range(0, len(texts), CHUNK):
             tokens = self.network.tokenise(list(texts[start : start + CHUNK]))
             passages = TextPassages(tokens, self.network.vocabulary.limit)
-            batches = scoring_rows(passages.lengths, min(self.network.batch_tokens, 2048))
+            batches = scoring_rows(passages.lengths, self.network.batch_tokens)
             for rows, outputs in self.network.run((r, plain_batch(passages, r)) for r in batches):
                 yield start, passages, rows, outputs
 

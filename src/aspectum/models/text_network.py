@@ -177,7 +177,7 @@ class TextNetwork:
         """When predicting. On a CPU, a batch should stay in the processor's cache."""
         if self.device != "cpu":
             return 16_384
-        return 1024 if self.is_large else 8192 if self.settings.backbone == "vectors" else 4096
+        return 1024 if self.is_large else 8192 if self.settings.backbone == "vectors" else 2048
 
     def tokenise(self, texts: list[str]) -> Tokens:
         return self.engine.prepare(self.vocabulary.tokenise(texts))

@@ -83,19 +83,19 @@ class PairCode(NamedTuple):
         same = [each for each in others if each[:2] == pair[:2]]
         if len(same) > 1 or pair in same or any(each.label != pair.label for each in same):
             return False
-        spans = ({each[role] for each in (pair, *others)} - {IMPLICIT} for role in (0, 1))
-        return not self.clashes(pair, others) and max(map(len, spans)) <= candidate_count(tokens)
+        spans = [{each[role] for each in (pair, *others)} - {IMPLICIT} for role in (0, 1)]
+        return not self._clashes(pair, spans) and max(map(len, spans)) <= candidate_count(tokens)
 
-    def clashes(self, pair: Pair, others: Sequence[Pair]) -> bool:
-        """Whether one of its spans overlaps a different one in the same role."""
+    def _clashes(self, pair: Pair, taken: Sequence[set[int]]) -> bool:
+        """Whether its aspect or its opinion overlaps a different span that has the same role."""
         size = self.longest
         return any(
             a != b
             and min(a, b) >= 0
             and a // size <= sum(divmod(b, size))
             and b // size <= sum(divmod(a, size))
-            for other in others
-            for a, b in zip(pair[:2], other[:2], strict=True)
+            for a, others in zip(pair[:2], taken, strict=True)
+            for b in others
         )
 
     def _owns(self, pair: Pair, passages: TextPassages, row: int) -> bool:
@@ -118,11 +118,13 @@ class PairCode(NamedTuple):
         spans = candidates[rows, 0, a][which], candidates[rows, 1, o][which]
         kinds = kinds if self.categories else kinds - 1
         columns = np.stack([rows[which], *spans, link.argmax(1)[which], kinds], 1).tolist()
-        shares, kept = link / link.sum(1, keepdims=True), defaultdict[int, list[Pair]](list)
+        shares = link / link.sum(1, keepdims=True)
+        taken = defaultdict[int, tuple[set[int], set[int]]](lambda: (set(), set()))
         for index in np.argsort(-confidence, kind="stable")[: (confidence > floor).sum()].tolist():
             row, pair = columns[index][0], Pair(*columns[index][1:])
-            if not self.clashes(pair, kept[row]):
-                kept[row].append(pair)
+            if not self._clashes(pair, taken[row]):
+                taken[row][0].add(pair.aspect)
+                taken[row][1].add(pair.opinion)
                 yield row, pair, float(confidence[index]), shares[which[index]]
 
     def opinion(self, pair: Pair, passages: TextPassages, row: int, text: str) -> Opinion | None:

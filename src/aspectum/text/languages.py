@@ -13,6 +13,7 @@ _READ = 600  # characters of a text
 _SAMPLE, _ENOUGH = 2000, 0.05  # training texts, and the share of them that teaches a language
 _WORD = re.compile(r"[^\W\d_]+")
 _REFUSED = re.compile(r"[^\w\s.,'’!?]|[\x0b\x1c-\x1f\x85]")  # the identifier fails on controls
+_ONLY_ENGLISH = re.compile(r" (?:the|and|this|that|with|you|it|are|not|very|from|they) ").search
 _LATIN_END = "\u0250"
 
 
@@ -28,8 +29,8 @@ def languages_of(texts: Sequence[str]) -> list[str]:
 def foreign_language(text: str, known: Sequence[str]) -> str | None:
     """The text's language, if it is clearly none of the known ones."""
     english = "English" in known
-    # Nearly every English sentence is settled here, fifty times as fast as by the identifier.
-    if not known or (english and len(text) < 300 and (" the " in text or " and " in text)):
+    # Nearly every English sentence is settled here, many times as fast as by the identifier.
+    if not known or (english and len(text) < 300 and _ONLY_ENGLISH(text)):
         return None
     name, sure = _identify(text, guess=english)
     if name in known or name == "Unknown":

@@ -1,8 +1,8 @@
 """The tokens of many texts at once, with their character offsets."""
 
 import sys
-from array import array
 from collections.abc import Callable, Sequence
+from struct import Struct
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,10 @@ from aspectum.text.encoding import Memo, bounds_of
 from aspectum.text.tokens import Tokenizer
 
 _LAST_SPACE = 0x3000
-_IS_SPACE = np.array([chr(code).isspace() for code in range(_LAST_SPACE + 2)])
+_IS_VISIBLE = np.array([not chr(code).isspace() for code in range(_LAST_SPACE + 2)])
 _UTF_32 = "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
+_NO_WORD = -1  # for characters that the tokeniser drops
+_record = Struct("3i").pack
 
 
 class Located(NamedTuple):
@@ -25,30 +27,44 @@ class Located(NamedTuple):
 
 
 class Locator:
-    """Tokenises each different run of non-space characters once; the rest is array arithmetic."""
+    """Tokenises each different run of non-space characters once; the rest is array arithmetic.
+
+    A run is remembered as records of a word's number, its length, and how far on the next starts.
+    """
 
     def __init__(self, tokenizer: Tokenizer, number: Callable[[str], int]) -> None:
-        numbers = Memo[str, list[int]](lambda piece: [*map(number, tokenizer.words(piece))])
+        join = b"".join
 
-        def pack(chunk: str) -> bytes:
-            pieces, packed = tokenizer.pieces(chunk), array("i")
+        def records(piece: str, length: int) -> bytes:
+            *others, last = [*map(number, tokenizer.words(piece))] or [_NO_WORD]
+            final = _record(last, length, length)
+            return join(_record(each, length, 0) for each in others) + final if others else final
+
+        def with_gaps(chunk: str) -> bytes:
+            pieces, packed, at = tokenizer.pieces(chunk), bytearray(), 0
             for piece, (start, end) in zip(pieces, tokenizer.offsets(chunk, pieces), strict=True):
-                for each in numbers[piece]:
-                    packed.extend((each, start, end))
-            return packed.tobytes()
+                packed += _record(_NO_WORD, 0, start - at) + records(piece, end - start)
+                at = end
+            return bytes(packed + _record(_NO_WORD, 0, len(chunk) - at))
 
-        self._packed = Memo(pack)
+        of_piece = Memo[str, bytes](lambda piece: records(piece, len(piece))).__getitem__
+
+        def whole(chunk: str) -> bytes:
+            return join(map(of_piece, tokenizer.pieces(chunk)))
+
+        self._packed = Memo(whole if tokenizer.tokenizer == "default" else with_gaps)
 
     def texts(self, texts: Sequence[str]) -> Located:
-        joined = " " + " ".join(texts)
-        codes = np.frombuffer(joined.encode(_UTF_32, "surrogatepass"), np.uint32)
-        space = _IS_SPACE.take(codes, mode="clip")
-        chunk_starts = np.flatnonzero(space[:-1] & ~space[1:])
-        chunks = list(map(self._packed.__getitem__, joined.split()))
-        sizes = np.fromiter(map(len, chunks), np.int64, len(chunks)) // 12
-        words, starts, ends = np.frombuffer(b"".join(chunks), np.int32).reshape(-1, 3).T
-        text_starts = bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-        shift = chunk_starts.repeat(sizes)
-        bounds = shift.searchsorted(text_starts)
-        shift -= text_starts[:-1].repeat(np.diff(bounds))
-        return Located(words, starts + shift, ends + shift, bounds)
+        join, packed = b"".join, self._packed.__getitem__
+        rows = [join(map(packed, text.split())) for text in texts]
+        bounds = bounds_of(np.fromiter(map(len, rows), np.int64, len(rows)) // 12)
+        words, lengths, steps = np.frombuffer(join(rows), np.int32).reshape(-1, 3).T
+        places = steps.cumsum() - steps  # among all the characters that are no spaces
+        if not (kept := words != _NO_WORD).all():
+            words, lengths, places = words[kept], lengths[kept], places[kept]
+            bounds = bounds_of(kept)[bounds]
+        codes = np.frombuffer("".join(texts).encode(_UTF_32, "surrogatepass"), np.uint32)
+        starts = np.flatnonzero(_IS_VISIBLE.take(codes, mode="clip")).take(places)
+        text_starts = bounds_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+        starts -= text_starts[:-1].repeat(np.diff(bounds))
+        return Located(words, starts, starts + lengths, bounds)

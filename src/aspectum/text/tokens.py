@@ -60,7 +60,9 @@ class Tokenizer(Settings, frozen=True):
             from aspectum.text.torchtext_bridge import basic_english
 
             return basic_english(chunk)
-        return (_ASCII_TOKEN if chunk.isascii() else _TOKEN).findall(chunk)
+        if not chunk.isascii():
+            return _TOKEN.findall(chunk)
+        return [chunk] if chunk.isalpha() else _ASCII_TOKEN.findall(chunk)
 
     def words(self, piece: str) -> list[str]:
         """What the options make of a piece: one word, several, or none."""
