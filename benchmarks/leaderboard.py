@@ -11,15 +11,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
-from aspectum.models.neural.encoder_pair import EncoderPair
-from aspectum.models.neural.sequence.settings import EncoderSettings
 
 from aspectum import load
 from aspectum.cores import cores
 from aspectum.data.dataset import DataSettings, load_dataset
 from aspectum.experiment.record import find_runs, read_run
 from aspectum.models.base import Model
-from aspectum.records import Example
+from aspectum.models.registry import KINDS
+from aspectum.networks.settings import EncoderPairSettings
+from aspectum.records import Example, documents_of
 from aspectum.reports.figures import figure, legend_below
 from aspectum.reports.study import Group, build_studies, describe
 from aspectum.reports.study_tables import markdown, with_margin
@@ -118,12 +118,12 @@ def rounded(speed: float | None) -> str:
 
 def paired_twin(model: Model) -> Model:
     """`encoder_pair` with this model's encoder. Its speed does not depend on what it learned."""
-    shared = {name: getattr(model.settings, name) for name in EncoderSettings.__struct_fields__}
-    twin = EncoderPair(msgspec.convert(shared | {"epochs": 1}, EncoderSettings))
-    few = list(
-        {each.label: each for each in load_dataset(DataSettings(name="sample")).train}.values()
-    )
-    twin.fit(few, few)
+    shared = {name: getattr(model.settings, name) for name in EncoderPairSettings.__struct_fields__}
+    settings = msgspec.structs.replace(EncoderPairSettings(**shared), epochs=1)
+    twin = KINDS["encoder_pair"].new(settings, None, model.task)
+    few = {each.label: each for each in load_dataset(DataSettings(name="sample")).train}
+    twin.fit(documents_of(few.values()), documents_of(few.values()))
+    twin.use("auto")
     return twin
 
 
@@ -191,7 +191,7 @@ def main() -> None:
     for name, model in timed_models(groups):
         rates[name] = rate(model, examples)
         if model.is_large:
-            model.use_bfloat16()
+            model.use("auto", bfloat16=True)
             in_bfloat16[name] = rate(model, examples)
     metrics = {
         "macro-F1": "macro_f1",

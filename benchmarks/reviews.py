@@ -2,8 +2,9 @@
 
 import argparse
 import csv
+import lzma
+import random
 import time
-from itertools import cycle, islice
 from pathlib import Path
 
 from measure import aspectum, show
@@ -14,11 +15,17 @@ from aspectum.files import data_folder
 from aspectum.records import Example
 from aspectum.text.sentences import PlainText
 
-SOURCES = {
-    "amazon_baby/amazon_baby.first4213.csv": ("name", "review"),
-    "finefoods/Reviews.first7567.csv": ("ProductId", "Text"),
-}
+REVIEWS = 100_000
 BASELINE_SENTENCES = 150
+
+
+def different_reviews(count: int) -> list[tuple[str, str]]:
+    """Each with its source, from the files `reviews/*.txt.xz`, which have a review a line."""
+    sources = {}
+    for path in sorted((data_folder() / "reviews").glob("*.txt.xz")):
+        with lzma.open(path, "rt", encoding="utf-8") as file:
+            sources |= dict.fromkeys(map(str.strip, file), path.name.partition(".")[0])
+    return random.Random(0).sample([(source, text) for text, source in sources.items()], count)
 
 
 def analyze(options: argparse.Namespace) -> None:
@@ -31,21 +38,18 @@ def analyze(options: argparse.Namespace) -> None:
         show(
             "train experiment=analyzer; without the tagger", f"{cost.seconds:.0f} s; {judge:.0f} s"
         )
-    reviews = []
-    for name, columns in SOURCES.items():
-        with (data_folder() / name).open(newline="", encoding="utf-8") as file:
-            reviews += [[row[each] for each in columns] for row in csv.DictReader(file)]
+    reviews = different_reviews(REVIEWS)
     split = [PlainText(text) for _, text in reviews]
     sentences = [[each.text[a:b] for a, b in each.sentences()] for each in split]
     theirs = encoder_rate(
         model, [each for own in sentences[::50] for each in own][:BASELINE_SENTENCES]
     )
     show("roberta-base, tagging and then judging each pair", f"{theirs:.1f} sentences/s")
-    for count in (10_000, 100_000):
+    for count in (REVIEWS // 10, REVIEWS):
         with open("reviews.csv", "w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([["product", "text"], *islice(cycle(reviews), count)])
+            csv.writer(file).writerows([["product", "text"], *reviews[:count]])
         cost = aspectum("analyze", model, "reviews.csv", "-o", "out")
-        rate = sum(map(len, islice(cycle(sentences), count))) / cost.seconds
+        rate = sum(map(len, sentences[:count])) / cost.seconds
         show(
             f"analyze, {count:,} reviews, the whole command",
             f"{rate:,.0f} sentences/s",
@@ -68,6 +72,8 @@ def encoder_rate(analyzer: str, sentences: list[str]) -> float:
     quick = ["data=files", "data.train=few.csv", "epochs=1", "tagger.epochs=1", "plots=false"]
     aspectum("train", "model=encoder_pair", "tagger=encoder", *quick, "checkpoint=baseline")
     baseline = load("baseline")
+    for network in baseline.networks:
+        network.module.eval()  # so that plain torch runs it, as other tools do
     baseline.predict_proba(pairs[:2]), baseline.find_terms(sentences[:2])
     started = time.perf_counter()
     baseline.find_terms(sentences), baseline.predict_proba(pairs)

@@ -66,7 +66,7 @@ def scaling(options: argparse.Namespace) -> None:
         data = load_dataset(DataSettings(name=family.data))
         examples = (
             [each for each in data.train if find_aspect(each.text, each.aspect)]
-            if data.has_aspects
+            if data.train[0].spans
             else [each for pair in zip(data.train, data.train[::-1], strict=True) for each in pair]
         )
         costs: dict[str, list[Cost]] = {}
@@ -75,7 +75,7 @@ def scaling(options: argparse.Namespace) -> None:
             rows = write_examples("rows.csv", examples, times * family.scoring_rows)
             model, topics = (
                 f"{name}{times}",
-                ["--aspects", "topics.txt"] * (data.has_aspects and name != "memnet_plus"),
+                ["--aspects", "topics.txt"] * (data.train[0].spans != () and name != "memnet_plus"),
             )
             places = [
                 f"data.train={train}",

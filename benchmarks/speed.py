@@ -23,6 +23,7 @@ from contextlib import chdir
 from itertools import cycle, islice
 from pathlib import Path
 
+from extractors import extractors
 from measure import aspectum, measure, show
 from networks import networks
 from reviews import analyze
@@ -79,7 +80,8 @@ def train(options: argparse.Namespace) -> None:
     theirs = peer_rates(options).get("train")
     if theirs:
         show("training, peer", f"{theirs:,.0f} /s")
-    for settings in ("data=restaurant", "data=mams", "data=restaurant batch_size=64"):
+    plain = ("location=3", "model.score=bilinear", "model.score=additive")
+    for settings in ("data=restaurant", "data=mams", "batch_size=64", *plain):
         cost = aspectum(
             "train",
             *TEN_EPOCHS,
@@ -251,6 +253,7 @@ PARTS = {
         overhead,
         imdb,
         analyze,
+        extractors,
         networks,
         scaling,
     )

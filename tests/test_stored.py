@@ -18,7 +18,9 @@ def test_a_stored_model_answers_as_it_did(name, empty_cache):
     if (STORED / name / "encoder").is_dir():
         pytest.importorskip("transformers")
     model = aspectum.load(STORED / name)
-    (prediction,) = model.predict(EXPECTED["text"], ["staff"] * model.task.takes_aspects)
+    asked = "service" if model.task.name == "categories" else "staff"
+    text = EXPECTED["opinion_text" if model.task.parts else "text"]
+    (prediction,) = model.predict(text, [asked] * model.task.takes_aspects)
     assert prediction.probabilities == pytest.approx(EXPECTED["probabilities"][name], abs=1e-4)
 
 
@@ -38,6 +40,21 @@ def test_a_stored_tagger_finds_what_it_did(name):
         pytest.importorskip("transformers")
     found = aspectum.load(STORED / name).analyze(EXPECTED["text"])
     assert [mention.aspect for mention in found] == EXPECTED["terms"][name] != []
+
+
+@pytest.mark.parametrize("name", EXPECTED["opinions"])
+def test_a_stored_extractor_finds_what_it_did(name):
+    if (STORED / name / "encoder").is_dir():
+        pytest.importorskip("transformers")
+    found = aspectum.load(STORED / name).analyze(EXPECTED["opinion_text"])
+    said = [[m.aspect, m.opinion, m.category, m.label] for m in found]
+    assert said == EXPECTED["opinions"][name] != []
+
+
+def test_a_stored_run_keeps_its_seen_texts_and_its_f1():
+    test = read_run(STORED / "run-extractor-2").metrics.test
+    assert test.seen.examples == 0
+    assert test.intervals["f1"][0] <= test.f1 <= test.intervals["f1"][1]
 
 
 def test_a_stored_run_keeps_its_extraction_scores():
