@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_OTHER_DATA = re.compile(
     r"data=(restaurant|laptop|imdb|files)|experiment=(?!analyzer |distil )| reviews\.csv"
+    r"|checkpoints/(quads|categories)"
 )
 
 
@@ -36,6 +37,7 @@ def test_examples_run(cli, trained, analyzer, page):
         "architecture",
         "data",
         "leaderboard",
+        "opinions",
         "paper",
         "python",
         "results",

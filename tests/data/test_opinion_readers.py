@@ -88,6 +88,11 @@ def test_a_format_keeps_every_part(name, saved):
     assert (document.text, said(document)) == (TEXT, expected)
 
 
+def test_a_title_above_quads_is_no_text():
+    content = FILES["acos.tsv"][0]
+    assert read("a.tsv", f"Our quads\t\n\n{content}") == read("b.tsv", content)
+
+
 def test_without_offsets_the_closest_pair_is_meant():
     text = "good wine , but the food was cold and then more food was good"
     (document,) = read("a.txt", f"{text}####[['food', 'food quality', 'positive', 'good']]")

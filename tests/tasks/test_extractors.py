@@ -101,6 +101,20 @@ def test_analyze_points_into_the_users_own_text(runs, cli):
             assert row[words] == REVIEW[int(row[start] or 0) : int(row[end] or 0)]
 
 
+def test_aspects_and_opinions_are_paired_many_to_many(runs):
+    def said(text):
+        return [(m.aspect, m.opinion, m.label) for m in runs["triplets"].model.analyze(text)]
+
+    assert said("The soup was lovely but terrible.") == [
+        ("soup", "lovely", "positive"),
+        ("soup", "terrible", "negative"),
+    ]
+    assert said("The soup and the staff were poor.") == [
+        ("soup", "poor", "negative"),
+        ("staff", "poor", "negative"),
+    ]
+
+
 def test_a_category_is_judged_where_it_is_not_named(runs, cli, refused):
     model = runs["categories"].checkpoint
     asked = ["predict", model, "--text", "It costs way too much", "--aspect"]

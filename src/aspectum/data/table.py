@@ -136,7 +136,8 @@ class Table:
     def summary(self, *findings: str, unread: int = 0) -> str:
         """One line on how the file was understood."""
         roles = (f"{role} {' + '.join(map(repr, names))}" for role, names in self.chosen.items())
-        parts = [", ".join(roles), *findings, f"cells that could not be read: {unread:,}"]
+        columns = ", ".join(roles) if self.by_opinion is None else ""  # else its format fixes them
+        parts = [columns, *findings, f"cells that could not be read: {unread:,}"]
         return f"Read {self.path}: {'; '.join(filter(None, parts))}."
 
 

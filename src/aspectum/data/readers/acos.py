@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from pathlib import Path
 
 from aspectum.data.labels import POLARITIES
@@ -22,7 +23,8 @@ def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
 
 
 def _rows(table: Table, lines: Iterator[str]) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
+    numbered = enumerate(lines, 1)
+    for number, line in dropwhile(lambda each: "\t" not in each[1].strip(), numbered):  # titles
         if line.isspace():
             continue
         text, *quads = line.strip().split("\t")
