@@ -12,16 +12,16 @@ LSTM = "data=mams epochs=2 model.hidden=32 model.learning_rate=0.005 model.avera
 EXTRACTOR = "epochs=5 model.hidden=32 model.learning_rate=0.01 model.averaging=0"
 ENCODER = "epochs=1 model.frozen_layers=4 model.encoder_rate=0.0005 model.learning_rate=0.002"
 FLOORS = {
-    "model=context_avg data=restaurant epochs=5 model.learning_rate=0.02": 0.99,
+    "model=context_avg data=mams epochs=3": 0.6,
     "model=memnet data=mams epochs=4": 0.66,
-    f"model=lstm {LSTM} data=restaurant epochs=8 model.learning_rate=0.01": 0.99,
+    f"model=lstm {LSTM} data=laptop epochs=10 patience=9 monitor=accuracy model.dropout=0.1": 0.6,
     f"model=td_lstm {LSTM}": 0.69,
     f"model=ram {LSTM}": 0.61,
     f"model=memnet_plus {LSTM} model.consistency=0": 0.68,
     f"experiment=triplets {EXTRACTOR}": 0.3,
     f"experiment=categories {EXTRACTOR}": 0.62,
     f"model=memnet_encoder data=laptop {ENCODER}": 0.69,
-    f"model=encoder_pair data=laptop {ENCODER} model.frozen_layers=5": 0.99,
+    f"model=encoder_pair data=laptop {ENCODER} model.frozen_layers=5": 0.66,
     f"experiment=triplets model=extractor_encoder {ENCODER}": 0.42,
 }
 

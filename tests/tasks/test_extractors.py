@@ -165,6 +165,10 @@ def test_sets_that_annotate_other_parts_train_together(quick):
     assert run.model.categories == ["ambience", "food", "general", "price", "service"]
 
 
+def test_the_task_alone_chooses_an_extractor(data):
+    assert aspectum.train("task=categories", *data, "epochs=1", "plots=false").model.categories
+
+
 def test_a_saved_extractor_goes_on_training_and_teaches(quick, runs):
     saved = runs["quads"].checkpoint
     assert aspectum.train(*quick, f"init={saved}", "refit=true").metrics["test"]["f1"] > 0.7

@@ -68,7 +68,8 @@ def _extract_text(model: Model, options: Namespace) -> int:
         [*(getattr(m, part) or "(implicit)" for part in parts), m.label, f"{m.confidence:.3f}"]
         for m in mentions
     ]
-    print(table([[*parts, "prediction", "confidence"], *rows], left=len(parts) + 1))
+    header = [*parts, "prediction", "confidence"]
+    print(table([header, *rows], left=len(parts) + 1) if rows else "No opinion was found.")
     if options.explain or options.html:
         spans = dict.fromkeys((m.start, m.end) for m in mentions if m.start is not None and m.end)
         _show(model.explain_examples([Example(options.text, (span,)) for span in spans]), options)

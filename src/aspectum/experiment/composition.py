@@ -26,6 +26,9 @@ def prepare(overrides: list[str], config_dir: Path | None = None) -> list[str]:
         overrides = syntax.prepare(overrides, config_dir)
         if folder := syntax.first_value(overrides, "init"):
             return _from_saved(Path(folder).expanduser(), overrides)
+        task, *chosen = (syntax.first_value(overrides, n) for n in ("task", "model", "experiment"))
+        if task in ("triplets", "quads", "categories") and not any(chosen):
+            return [*overrides, "model=extractor"]  # the default model cannot learn these
     return overrides
 
 
