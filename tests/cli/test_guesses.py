@@ -174,8 +174,11 @@ def test_another_language_is_not_judged(analyze, cli, review_model, cases):
     judged, german, russian = rows("out.csv")
     assert (judged["error"], german["prediction"], russian["prediction"]) == ("", "", "")
     assert "may be German" in german["error"]
-    with pytest.raises(aspectum.AspectumError, match="may be German"):
-        aspectum.load(review_model).predict("Das Essen war kalt.")
+    texts = ["Das Essen war kalt.", "Yadda yadda yadda."]
+    german, judged = aspectum.load(review_model).predict_many(texts)
+    assert (german.label, "may be German" in german.error) == ("", True)
+    assert (judged.confidence >= 0.5, judged.error) == (True, None)
+    assert "may be German" in cli("predict", review_model, "--text", texts[0]).err
 
 
 def test_a_model_reads_the_language_that_it_was_trained_on(cli):

@@ -121,7 +121,7 @@ def test_a_category_is_judged_where_it_is_not_named(runs, cli, refused):
     assert cli(*asked, "Price").out.split()[5:7] == ["price", "negative"]
     assert "none of the model's categories: ambience, food" in refused(*asked, "parking")
     Path("a.csv").write_text("text,category\nIt is cheap,price\nIt is cheap,parking\n")
-    assert cli("predict", model, "--input", "a.csv", "-o", "b.csv").code == 0
+    assert cli("predict", model, "a.csv", "-o", "b.csv").code == 0
     assert [row["prediction"] for row in rows("b.csv")] == ["positive", ""]
 
 

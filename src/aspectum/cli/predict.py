@@ -38,6 +38,7 @@ def run(options: Namespace) -> int:
 
 
 def _predict_text(model: Model, options: Namespace) -> int:
+    model.require_readable(options.text)
     if model.task.parts and not options.aspect:
         return _extract_text(model, options)
     examples = model.examples(options.text, options.aspect)
@@ -60,8 +61,6 @@ def _predict_text(model: Model, options: Namespace) -> int:
 def _extract_text(model: Model, options: Namespace) -> int:
     if options.output:
         raise AspectumError("To write a text's opinions to a file, use aspectum analyze.")
-    if reason := model.unreadable(options.text):
-        raise AspectumError(f"Cannot score this text: {reason}.")
     mentions = model.analyze(options.text)
     parts = [part for part in ("aspect", "opinion", "category") if part in model.task.parts]
     rows = [

@@ -256,7 +256,7 @@ class Model(ABC):
         """One prediction an aspect, or a single one if the model judges whole reviews.
 
         Args:
-            text: A sentence or a review.
+            text: A sentence or a review. One that is `unreadable` gets an `error` and no label.
             aspects: Words of the text, in any letter case. All of an aspect's occurrences count.
         """
         return self._predictions(self.examples(text, aspects))
@@ -271,6 +271,7 @@ class Model(ABC):
 
     def explain(self, text: str, aspects: Iterable[str] | str = ()) -> list[Explanation]:
         """For each aspect, the prediction and every hop's attention. Arguments as for `predict`."""
+        self.require_readable(text)
         return self.explain_examples(self.examples(text, aspects))
 
     def encode(self, text: str, aspect: str) -> tuple[Batch, list[str]]:
@@ -311,16 +312,23 @@ class Model(ABC):
             return None
         return f"the model reads {' and '.join(self.languages)}, and this may be {language}"
 
+    def require_readable(self, text: str) -> None:
+        if reason := self.unreadable(as_text(text, "text")):
+            raise AspectumError(f"Cannot score {text[:60]!r}: {reason}.")
+
     def examples(self, text: str, aspects: Iterable[str] | str = ()) -> list[Example]:
         text = as_text(text, "text")
         wanted = [aspects] if isinstance(aspects, str) else as_texts(aspects, "aspects")
         try:
-            if reason := self.unreadable(text):
-                raise RowError(reason)
             return self.task.ask(text, wanted, self)
         except RowError as error:
             raise AspectumError(f"Cannot score {text[:60]!r}: {error}.") from error
 
     def _predictions(self, examples: list[Example]) -> list[Prediction]:
         rows, labels = self.predict_proba(examples).tolist() if examples else [], self.labels
-        return [Prediction.of(each, labels, row) for each, row in zip(examples, rows, strict=True)]
+        return [
+            Prediction.refused(each, labels, reason)
+            if (reason := self.unreadable(each.text))
+            else Prediction.of(each, labels, row)
+            for each, row in zip(examples, rows, strict=True)
+        ]

@@ -11,10 +11,11 @@ from aspectum.records import Example, Span
 @dataclass(slots=True)
 class Prediction:
     aspect: str | None  # as the text spells it; None for a whole review
-    label: str
+    label: str  # empty if there is an `error`
     confidence: float
     probabilities: dict[str, float]
     spans: tuple[Span, ...]
+    error: str | None = None  # why the text was not judged
 
     @classmethod
     def of(cls, example: Example, labels: list[str], probabilities: list[float]) -> Self:
@@ -22,6 +23,11 @@ class Prediction:
         label = labels[probabilities.index(confidence)]
         by_label = dict(zip(labels, probabilities, strict=True))
         return cls(example.aspect or None, label, confidence, by_label, example.spans)
+
+    @classmethod
+    def refused(cls, example: Example, labels: list[str], reason: str) -> Self:
+        unknown = dict.fromkeys(labels, np.nan)
+        return cls(example.aspect or None, "", np.nan, unknown, example.spans, reason)
 
 
 @dataclass(slots=True)

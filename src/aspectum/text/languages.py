@@ -35,7 +35,7 @@ def foreign_language(text: str, known: Sequence[str]) -> str | None:
     name, sure = _identify(text, guess=english)
     if name in known or name == "Unknown":
         return None
-    words = _WORD.findall(text[:_READ].lower())
+    words = {*_WORD.findall(text[:_READ].lower())}
     if not english or not words:
         return name if sure else None
     # A few words say little to the identifier, so the dictionary must not know them either.

@@ -24,6 +24,8 @@ class RunningMean(pl.callbacks.WeightAveraging):
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         self.steps = -int(-trainer.num_training_batches // trainer.accumulate_grad_batches)
+        if self._average_model:  # it was copied before a precision such as 64-true took effect
+            self._average_model.to(next(pl_module.parameters()).dtype)
 
     def should_update(self, step_idx: int | None = None, epoch_idx: int | None = None) -> bool:
         if step_idx is None:
