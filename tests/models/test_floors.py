@@ -20,7 +20,7 @@ FLOORS = {
     f"model=memnet_plus {LSTM} model.consistency=0": 0.68,
     f"experiment=triplets {EXTRACTOR}": 0.3,
     f"experiment=categories {EXTRACTOR}": 0.62,
-    f"model=memnet_encoder data=aste_14lap {ENCODER}": 0.69,
+    f"model=memnet_encoder data=aste_14lap {ENCODER}": 0.72,
     f"model=encoder_pair data=aste_14lap {ENCODER} model.frozen_layers=5": 0.66,
     f"experiment=triplets model=extractor_encoder {ENCODER}": 0.42,
 }
