@@ -160,8 +160,12 @@ def test_a_failed_save_leaves_the_earlier_run(cli, refused, monkeypatch):
     assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before
 
 
-def test_an_interrupted_run_resumes_to_the_same_model(cli, monkeypatch):
+@pytest.mark.parametrize("finds_opinions", [False, True])
+def test_an_interrupted_run_resumes_to_the_same_model(cli, monkeypatch, cases, finds_opinions):
     settings = ["hops=2", "epochs=6", "plots=false"]
+    if finds_opinions:
+        settings += ["experiment=quads", "model.hidden=8", "vectors=learned", "data=files"]
+        settings.append(f"data.train={cases}/opinions/quads.csv")
     cli("train", *settings, "run_dir=whole", "checkpoint=whole/model")
     monkeypatch.setattr(callbacks, "SAVE_INTERVAL", 0)
     epochs = []
