@@ -8,7 +8,17 @@ import aspectum
 SOURCE = Path(aspectum.__file__).parent
 LAYERS = [
     *("errors", "limits", "cores", "recent", "records", "settings", "files", "outputs", "arrays"),
-    *("provenance", "download", "pages", "text", "data", "vectors", "networks", "runtime"),
+    *(
+        "provenance",
+        "download",
+        "pretrained",
+        "pages",
+        "text",
+        "data",
+        "vectors",
+        "networks",
+        "runtime",
+    ),
     *("training", "evaluation", "tasks", "models", "classical", "experiment.record", "analysis"),
     *("social", "reports", "experiment", "cli", "__main__"),
 ]

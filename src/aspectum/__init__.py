@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from aspectum.errors import AspectumError
+from aspectum.pretrained import GENERAL, model_folder
 
 if TYPE_CHECKING:
     from aspectum.experiment.api import TrainedRun
@@ -19,11 +20,11 @@ __version__ = "0.3.0"
 __all__ = ["AspectumError", "load", "main", "register", "train"]
 
 
-def load(folder: str | Path, *, device: str = "auto", bfloat16: bool = False) -> Model:
-    """Open a model saved by `aspectum train` or `aspectum export`.
+def load(folder: str | Path = GENERAL, *, device: str = "auto", bfloat16: bool = False) -> Model:
+    """Open the ready model, or one saved by `aspectum train` or `aspectum export`.
 
     Args:
-        folder: The model's folder.
+        folder: The model's folder, or `"general"`. A folder of that name is `"./general"`.
         device: `cpu`, `cuda`, `cuda:1` or `mps`. With `auto`, an encoder takes a working CUDA GPU
             and all other models the CPU.
         bfloat16: Lets an encoder round its products on a CPU, which is faster where the hardware
@@ -31,7 +32,7 @@ def load(folder: str | Path, *, device: str = "auto", bfloat16: bool = False) ->
     """
     from aspectum.models.store import load_model
 
-    return load_model(Path(folder).expanduser(), str(device), bfloat16=bfloat16)
+    return load_model(model_folder(folder), str(device), bfloat16=bfloat16)
 
 
 def train(

@@ -16,12 +16,12 @@ _WITHOUT_EFFECT = {"analysis", "cli", "pages", "reports", "social"}  # on what a
 
 
 @cache
-def source_hash() -> str:
-    """Of the package's source as this process first found it, committed or not."""
+def source_hash(*parts: str) -> str:
+    """Of the source as this process first found it, committed or not; or only of some parts."""
     content = xxhash.xxh3_64()
-    for path in sorted(_PACKAGE.rglob("*.py")):
-        if path.relative_to(_PACKAGE).parts[0] not in _WITHOUT_EFFECT:
-            content.update(path.read_bytes().replace(b"\r\n", b"\n"))
+    for name in sorted(path.relative_to(_PACKAGE).parts for path in _PACKAGE.rglob("*.py")):
+        if name[0] in parts if parts else name[0] not in _WITHOUT_EFFECT:
+            content.update(_PACKAGE.joinpath(*name).read_bytes().replace(b"\r\n", b"\n"))
     return content.hexdigest()[:12]
 
 

@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
     reading = read_options(options, "stars" if all(map(str.isdigit, model.labels)) else "binary")
     how: dict[str, Any] = {
         "aspects": model.task.takes_aspects,
-        "parts": model.task.parts,
+        "parts": model.task.least_parts,
         "labels": model.labels,
     }
     if named := options.data in NAMES and not path.is_file():

@@ -15,6 +15,9 @@ from aspectum import __version__
 from aspectum.cli.console import start_logging
 from aspectum.cores import collect_rarely
 from aspectum.errors import AspectumError, describe
+from aspectum.pretrained import GENERAL
+
+_MODEL = f"a saved model's folder, or {GENERAL}: the one that comes with Aspectum"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -29,7 +32,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if arguments[:1] == ["train"]:  # all that follows is Hydra's to parse
             return importlib.import_module("aspectum.cli.train").run(arguments[1:])
-        options = _parser().parse_args(arguments)
+        parser, commands = _parsers()
+        if arguments[:1] == ["analyze"]:  # whose MODEL may be left out, or stand before a flag
+            options = commands["analyze"].parse_intermixed_args(arguments[1:])
+        else:
+            options = parser.parse_args(arguments)
         return importlib.import_module(f"aspectum.cli.{options.command}").run(options)
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -46,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         atexit.register(gc.freeze)  # or Python would search all that is loaded on its way out
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     parser = argparse.ArgumentParser(
         prog="aspectum", description="Aspect-based sentiment analysis."
     )
@@ -56,7 +63,8 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str, *, model: bool = True) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         if model:
-            added.add_argument("model", type=Path, metavar="MODEL", help="a saved model's folder")
+            added.add_argument("model", metavar="MODEL", help=_MODEL)
+        added.set_defaults(command=name)
         return added
 
     command("train", "train a model, or sweep over settings with -m", model=False)
@@ -84,7 +92,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     _add_reading_options(evaluate)
 
-    analyze = command("analyze", "find what raw reviews praise and blame, and write a report")
+    label = command("label", "write a model's answers for a file as training data")
+    label.add_argument("input", type=Path, metavar="INPUT", help="a file of texts")
+    label.add_argument("-o", "--output", type=Path, help="where to write; else standard output")
+    _add_reading_options(label)
+
+    analyze = command("analyze", "report what raw reviews praise and blame", model=False)
+    analyze.add_argument("model", nargs="?", default=GENERAL, metavar="MODEL", help=_MODEL)
     analyze.add_argument("reviews", type=Path, metavar="REVIEWS", help="a file of reviews")
     analyze.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     analyze.add_argument(
@@ -94,9 +108,12 @@ def _parser() -> argparse.ArgumentParser:
     analyze.add_argument("--date", metavar="COLUMN", help="for trends, if its name is unusual")
     analyze.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
     analyze.add_argument("--product", metavar="NAME", help="whole-review models: rank its reviews")
+    analyze.add_argument(
+        "--to-label", type=int, metavar="N", help="also write N texts whose answers you can correct"
+    )
     _add_reading_options(analyze)
 
-    for scoring in (predict, evaluate, analyze):
+    for scoring in (predict, evaluate, label, analyze):
         scoring.add_argument(
             "--device",
             default="auto",
@@ -140,7 +157,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     purchases.add_argument("--results", type=Path, metavar="FILE", help="true purchases, to score")
     purchases.add_argument("--json", type=Path, metavar="FILE", help="write the scores here")
-    return parser
+    return parser, commands.choices
 
 
 def _add_network_options(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,10 @@ from pathlib import Path
 from msgspec.structs import astuple
 
 from aspectum.errors import printable
+from aspectum.evaluation.metrics import Scores
 from aspectum.experiment.record import Run
 from aspectum.experiment.sweep import Outcome
+from aspectum.pretrained import GENERAL
 from aspectum.reports.terminal import (
     breakdown_table,
     counts_line,
@@ -41,10 +43,7 @@ def print_run(run: Run) -> None:
                 "  the search chose",
                 *(f"{k}={setting_text(v)}" for k, v in row["settings"].items()),
             )
-    splits = {"dev": metrics.dev, "test": metrics.test}
-    if metrics.cv:
-        splits = {f"{record.settings['folds']} folds": metrics.cv, **splits}
-    print(f"\n{scores_table(splits)}\n")
+    print(f"\n{scores_table(_splits(run))}\n")
     if metrics.test.intervals:
         print(f"{breakdown_table(metrics.test)}\n")
     if metrics.arts:
@@ -59,6 +58,17 @@ def print_run(run: Run) -> None:
             "\nThe sample is small, model-written and model-labelled. For the real benchmark:\n"
             f"  {command} model=memnet hops=7 data=restaurant"
         )
+
+
+def _splits(run: Run) -> dict[str, Scores]:
+    metrics, sizes = run.metrics, run.record.data.sizes
+    folds = {f"{len(metrics.folds or ())} folds": metrics.cv} if metrics.cv else {}
+    if metrics.before and not sizes["test"]:
+        return {"before": metrics.before, "after, cross-validated": metrics.test}
+    tests = {"test": metrics.test}
+    if metrics.before:
+        tests = {"test, before": metrics.before, "test, after": metrics.test}
+    return folds | ({"dev": metrics.dev} if sizes["dev"] else {}) | tests
 
 
 def print_sweep(outcomes: Sequence[Outcome]) -> None:
@@ -96,5 +106,6 @@ def print_sweep(outcomes: Sequence[Outcome]) -> None:
         print(f"For tables and plots: aspectum report {shlex.quote(str(folder))} -o report")
 
 
-def _nearby(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+def _nearby(path: Path) -> str:
+    name = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return f"./{name}" if name == GENERAL else name

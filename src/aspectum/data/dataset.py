@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +34,7 @@ Seed = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
 
 # A bundled sample's share and seed are fixed, so that `evaluate` never scores what a model saw.
 _SAMPLE_TEST = (0.2, 0)
+FEW_TEXTS = 500
 IN_TRAINING = "texts also in the training set"
 
 
@@ -88,18 +89,22 @@ def load_dataset(
     aspects: bool | None = None,
     parts: frozenset[str] = frozenset(),
     frames: Mapping[str, Frame] | None = None,
+    known: Sequence[str] = (),
 ) -> Dataset:
     """Read and split the data. With `aspects=None` it has aspects if its files do.
 
     With `parts`, such as aspect and opinion, the files must annotate those, and all of each
-    opinion is read. `frames` take the place of those splits' files.
+    opinion is read. `frames` take the place of those splits' files. `known` are the labels of an
+    extractor that is to go on training. No split is cut from a few texts for it: those stay empty.
     """
     paths: dict[str, Any] = _paths(settings) | dict(frames or {})
     for role in ("extra", "unlabelled"):
         paths |= {f"{role} {each}": source_path(each) for each in sources(settings, role)}
     files = {split: {"path": str(path), "sha256": _sha256(path)} for split, path in paths.items()}
-    key = digest([msgspec.to_builtins(settings, str_keys=True), files, aspects, sorted(parts)])
-    return _latest.get(key, lambda: _build(settings, paths, files, aspects, parts))
+    key = digest(
+        [msgspec.to_builtins(settings, str_keys=True), files, aspects, sorted(parts), known]
+    )
+    return _latest.get(key, lambda: _build(settings, paths, files, aspects, parts, known))
 
 
 def sources(settings: DataSettings, role: str) -> list[str]:
@@ -154,15 +159,17 @@ def _build(
     files: dict[str, dict[str, str]],
     aspects: bool | None,
     parts: frozenset[str],
+    known: Sequence[str],
 ) -> Dataset:
-    excluded = excluded_texts(paths["exclude"], settings) if "exclude" in paths else set()
+    texts = excluded_texts(paths["exclude"], settings) if "exclude" in paths else set()
+    excluded = {*map(words_key, texts)}
     read = {
         "train": read_file(
-            paths["train"], settings, aspects=aspects, parts=parts, excluded=excluded
+            paths["train"], settings, aspects=aspects, parts=parts, labels=known, excluded=excluded
         )
     }
     examples = read["train"].examples
-    labels = sorted({str(example.label) for example in examples})
+    labels = list(known) or sorted({str(example.label) for example in examples})
     if len(labels) < 2:
         raise AspectumError(
             f"Every example in {paths['train']} is '{labels[0]}'. Training needs a second label."
@@ -171,10 +178,13 @@ def _build(
     read |= {
         s: read_file(paths[s], settings, parts=parts, **how) for s in ("test", "dev") if s in paths
     }
-    documents = _splits(read, settings, cut=[s for s in ("test", "dev") if s not in read])
+    few = known and "dev" not in read and len(read["train"].documents) < FEW_TEXTS
+    cut = [split for split in ("test", "dev") if split not in read and not few]
+    documents: dict[str, list[Document]] = {"dev": [], "test": []}
+    documents |= _splits(read, settings, cut)
     documents["train"] = _annotated(documents["train"], settings.name)
     train, dev, test = (examples_of(documents[split]) for split in ("train", "dev", "test"))
-    if lost := set(labels) - {example.label for example in train}:
+    if lost := set(labels) - {*known, *(example.label for example in train)}:
         raise AspectumError(
             f"{paths['train']} has too few texts labelled '{min(lost)}' to train on some and "
             "evaluate on others. Add more, or give data.dev= and data.test= files."
@@ -199,7 +209,7 @@ def _build(
 def _refuse_repeats(train: list[Example], dev: list[Example], test: list[Example]) -> None:
     for name, other, key in (("dev", dev, "data.dev"), ("training", train + dev, "it")):
         known = {words_key(example.text) for example in other}
-        if all(words_key(example.text) in known for example in test):
+        if test and all(words_key(example.text) in known for example in test):
             raise AspectumError(
                 f"Every test text is in the {name} set too, so there is nothing new to score. Give "
                 f"another data.test, or leave {key} out to have it cut from the training file."

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from aspectum.data.table import ReadOptions, matching_columns
 from aspectum.errors import AspectumError
 from aspectum.limits import MAX_LABELLED_ROWS
 from aspectum.records import Document, Example, documents_of, words_key
-from aspectum.text.sentences import PlainText
+from aspectum.text.sentences import TELLING, PlainText, sentences_of
 
 REMOVED = "examples left out because their sentence is evaluated on"
 
@@ -27,25 +27,46 @@ def source_path(source: str) -> Path:
     )
 
 
-def evaluated_texts(held: Iterable[Document], names: Set[str] = frozenset()) -> set[str]:
-    """Keys of the run's own dev and test texts, and of the published ones if a named set is used.
+class EvaluatedTexts:
+    """Finds these texts in others: whole, or a long sentence of one inside a longer text."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.texts = set(texts)
+
+    @cached_property
+    def _keys(self) -> tuple[set[str], list[str]]:
+        sentences = {words_key(each) for text in self.texts for each in sentences_of(text)}
+        return {*map(words_key, self.texts)}, [key for key in sentences if len(key) >= TELLING]
+
+    def without(self, documents: Sequence[Document]) -> list[Document]:
+        import polars as pl
+
+        whole, sentences = self._keys
+        keys = [words_key(each.text) for each in documents]
+        inside = pl.Series(keys, dtype=pl.String).str.contains_any(sentences)
+        found = zip(documents, keys, inside, strict=True)
+        return [each for each, key, holds in found if not holds and key not in whole]
+
+
+def evaluated_texts(held: Iterable[Document], names: Set[str] = frozenset()) -> EvaluatedTexts:
+    """The run's own dev and test texts, and the published ones if a named set is used.
 
     The many sets of triplets and quads count only if one of them is used.
     """
-    keys = {words_key(each.text) for each in held}
+    texts = {each.text for each in held}
     for name in PUBLISHED if names & PUBLISHED.keys() else ():
         if name not in OPINION_SETS or names & OPINION_SETS.keys():
             for path in named_files(name, ("dev", "test")).values():
-                keys |= _published_keys(path)
-    return keys
+                texts |= _published_texts(path)
+    return EvaluatedTexts(texts)
 
 
 @cache
-def _published_keys(path: Path) -> set[str]:
+def _published_texts(path: Path) -> set[str]:
     with open_table(path, ReadOptions()) as table:
         column = table.required_column("text", ReadOptions())
         texts = {cells[column] for _, cells in table.rows}
-    return {*map(words_key, texts.union(table.bare_texts))}
+    return texts.union(table.bare_texts)
 
 
 def excluded_texts(path: Path, options: ReadOptions) -> set[str]:
@@ -53,17 +74,19 @@ def excluded_texts(path: Path, options: ReadOptions) -> set[str]:
         named = matching_columns(table.header, "text", options)
         column = named[0] if named else table.required_column("text", ReadOptions())
         texts = ("".join(cells[column : column + 1]) for _, cells in table.rows)
-        return {words_key(PlainText(text).text) for text in texts if text.strip()}
+        return {PlainText(text).text for text in texts if text.strip()}
 
 
-def read_extra(read: LabelledFile, evaluated: set[str]) -> tuple[list[Document], Counter[str], str]:
+def read_extra(
+    read: LabelledFile, evaluated: EvaluatedTexts
+) -> tuple[list[Document], Counter[str], str]:
     """A text without any opinion only tells something where a file is known to mark them all."""
     documents = [d for d in read.documents if d.annotates or any(o.polarity for o in d.opinions)]
     return *_without(evaluated, documents, read.counts), read.summary
 
 
 def read_unlabelled(
-    path: Path, options: ReadOptions, evaluated: set[str]
+    path: Path, options: ReadOptions, evaluated: EvaluatedTexts
 ) -> tuple[list[Document], Counter[str], str]:
     """The file's aspects if it marks any, and else its sentences. Labels are not read."""
     examples, unread = [], "unreadable rows left out"
@@ -79,8 +102,7 @@ def read_unlabelled(
             if example.spans:
                 examples.append(example)
             else:
-                plain = PlainText(example.text)
-                examples += [Example(plain.text[start:end]) for start, end in plain.sentences()]
+                examples += map(Example, sentences_of(example.text))
             if len(examples) > MAX_LABELLED_ROWS:
                 raise AspectumError(f"{path} has more than {MAX_LABELLED_ROWS:,} sentences.")
     return *_without(evaluated, documents_of(examples), parser.counts), table.summary(
@@ -89,13 +111,13 @@ def read_unlabelled(
 
 
 def without_texts_of(held: Sequence[Document], documents: list[Document]) -> list[Document]:
-    return documents and _without(evaluated_texts(held), documents, Counter())[0]
+    return documents and evaluated_texts(held).without(documents)
 
 
 def _without(
-    evaluated: set[str], documents: list[Document], counts: Counter[str]
+    evaluated: EvaluatedTexts, documents: list[Document], counts: Counter[str]
 ) -> tuple[list[Document], Counter[str]]:
-    kept = [each for each in documents if words_key(each.text) not in evaluated]
+    kept = evaluated.without(documents)
     return kept, counts + Counter({REMOVED: size_of(documents) - size_of(kept)})
 
 

@@ -22,6 +22,7 @@ from aspectum.records import NOWHERE, Document, Opinion, Span, merged, words_key
 _ROLES: tuple[Role, ...] = ("aspect", "start", "end", "opinion", "opinion_start", "opinion_end")
 _ROLES += ("category", "label")
 _ABSENT = "opinions with words that are not in their text, which count as missed"
+_ESCAPE = re.compile(r"\A'(?=[=+\-@\t\r])")  # that we put before what looks like a formula
 _OCCURRENCES = 100  # of an aspect and of an opinion, among which the closest pair is sought
 
 
@@ -120,11 +121,16 @@ def _rows(
     table.required_column("label", options)
     if only_categories and columns["category"] is None:  # they are often called aspects
         columns["category"], columns["aspect"] = columns["aspect"], None
+    text_column, above = table.required_column("text", options), ""
     for count, (number, cells) in enumerate(table.rows):
         if count >= MAX_LABELLED_ROWS:
             raise AspectumError(f"{table.path} has more than {MAX_LABELLED_ROWS:,} rows.")
         try:
-            text = parser.parse(cells).text
+            if not table.by_opinion and text_column < len(cells):  # it has been in a spreadsheet
+                cells = [_ESCAPE.sub("", cell) for cell in cells]
+                if not parser.text(cells).strip():  # the text stands once, above
+                    cells[text_column] = above
+            text = above = parser.parse(cells).text
             cell = {r: "" if i is None else cells[i].strip() for r, i in columns.items()}
             cell = {r: "" if c in ("NULL", "null") else c for r, c in cell.items()}
             aspects = _places(text, cell["aspect"], cell["start"])

@@ -17,6 +17,7 @@ from omegaconf.errors import OmegaConfBaseException
 from aspectum.errors import AspectumError
 from aspectum.experiment import overrides as syntax
 from aspectum.experiment.choices import CONF, defaults, model_config, store_choices
+from aspectum.pretrained import model_folder
 
 
 def prepare(overrides: list[str], config_dir: Path | None = None) -> list[str]:
@@ -25,19 +26,19 @@ def prepare(overrides: list[str], config_dir: Path | None = None) -> list[str]:
     with _explained():
         overrides = syntax.prepare(overrides, config_dir)
         if folder := syntax.first_value(overrides, "init"):
-            return _from_saved(Path(folder).expanduser(), overrides)
+            return _from_saved(folder, overrides)
         task, *chosen = (syntax.first_value(overrides, n) for n in ("task", "model", "experiment"))
         if task in ("triplets", "quads", "categories") and not any(chosen):
             return [*overrides, "model=extractor"]  # the default model cannot learn these
     return overrides
 
 
-def _from_saved(folder: Path, overrides: list[str]) -> list[str]:
+def _from_saved(folder: str, overrides: list[str]) -> list[str]:
     """With init=, the saved model's settings take the place of the defaults."""
     from aspectum.models.registry import kind_named
     from aspectum.models.store import read_manifest
 
-    saved = read_manifest(folder)
+    saved = read_manifest(model_folder(folder))
     kind = kind_named(saved.kind)
     if not kind.model_class.learns_on:
         raise AspectumError(f"init={folder} is no neural network, so it cannot go on training.")

@@ -31,8 +31,12 @@ _LIBRARIES = ("torch", "pytorch-lightning", "scikit-learn", "gensim", "numpy", "
 def evaluate(inputs: JobInputs, fitted: Fitted, folders: Folders) -> tuple[Run, Evaluation]:
     run, model, dev = inputs.job.run, fitted.model, fitted.dev
     with inputs.timed("evaluation"):
-        documents = inputs.data.documents["test"]
-        test = inputs.task.evaluate(model, documents, published=is_published(run.data.name))
+        documents, published = inputs.data.documents["test"], is_published(run.data.name)
+        test = inputs.task.evaluate(model, documents, published=published) if documents else dev
+        before = None
+        if run.init and inputs.start.task is inputs.task:
+            same = documents or inputs.data.documents["train"]
+            before = inputs.task.evaluate(inputs.start, same, published=published).scores
         arts = None if run.reuse else _arts(model, run.data.name)
     extraction = None
     if dev.extraction and test.extraction:
@@ -53,7 +57,7 @@ def evaluate(inputs: JobInputs, fitted: Fitted, folders: Folders) -> tuple[Run, 
         details=fitted.log.details,
         commit=git_commit(),
     )
-    metrics = Metrics(dev.scores, test.scores, fitted.cv, fitted.folds, arts, extraction)
+    metrics = Metrics(dev.scores, test.scores, fitted.cv, fitted.folds, arts, extraction, before)
     return Run(folders.run, record, metrics), test
 
 

@@ -11,6 +11,7 @@ from aspectum.data.named import is_published
 from aspectum.errors import AspectumError
 from aspectum.evaluation.harness import Evaluation
 from aspectum.evaluation.metrics import Scores
+from aspectum.experiment.adapt import adapt
 from aspectum.experiment.inputs import JobInputs
 from aspectum.experiment.loggers import Tracker
 from aspectum.models.base import Model
@@ -65,6 +66,9 @@ def fit(inputs: JobInputs, workspace: Path, tracker: Tracker) -> Fitted:
         model.fit(own, held, replace(options(f"fold{fold}"), extra=extra))
         return model
 
+    if not dev:
+        model, log, held_out, by_fold = adapt(inputs, options)
+        return Fitted(model, log, held_out, held_out.scores, by_fold)
     pooled = folds = None
     if run.folds:
         documents = train if "dev" in data.files else train + dev

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from aspectum.models.registry import registered
 from aspectum.models.seen import SeenTexts
 from aspectum.models.store import load_model, model_digest, read_seen
 from aspectum.networks.settings import WordTaggerSettings
+from aspectum.pretrained import model_folder
 from aspectum.provenance import code_hash, source_hash
 from aspectum.settings import flatten
 from aspectum.tasks import POLARITY, REVIEW
@@ -40,21 +42,31 @@ class JobInputs:
         with self.timed("data"):
             aspects = job.task.takes_aspects if job.task else None
             parts = job.task.parts if job.task else frozenset[str]()
-            self.data = load_dataset(job.run.data, aspects=aspects, parts=parts, frames=job.frames)
+            known: list[str] = []
+            if job.run.init and job.task and parts:
+                parts, known = job.task.least_parts, self.start.labels
+            self.data = load_dataset(
+                job.run.data, aspects=aspects, parts=parts, frames=job.frames, known=known
+            )
             self.task = job.task or (POLARITY if self.data.train[0].spans else REVIEW)
         for summary in self.data.summaries:
             log.info(summary)
         for key, folder in (("reuse", job.run.reuse), ("model.teacher", job.teacher)):
             if folder:
-                self._refuse_leak(f"{key}={folder}", read_seen(Path(folder).expanduser()))
+                self._refuse_leak(f"{key}={folder}", read_seen(model_folder(folder)))
         with self.timed("vectors"):
             self.vectors = self._vectors()
         self.settings = self._settings()
         # A reused model is not among the settings: like a new one, it differs from seed to seed.
-        reused = [model_digest(Path(job.run.reuse).expanduser())] if job.run.reuse else []
+        reused = [model_digest(model_folder(job.run.reuse))] if job.run.reuse else []
         self.fingerprint = digest(
             [job.model_name, self.settings, self.data.fingerprint, job.run.seed, *reused]
         )
+
+    @cached_property
+    def start(self) -> Model:
+        """The model of init=, which stays as it was saved."""
+        return self._saved(str(self.job.run.init))
 
     @contextmanager
     def timed(self, part: str) -> Iterator[None]:
@@ -82,7 +94,7 @@ class JobInputs:
     def _vectors(self) -> WordVectors | None:
         job, source, tagger = self.job, self.job.run.vectors, self.job.run.tagger
         if job.run.init:
-            vectors = self._saved(job.run.init).vectors
+            vectors = self.start.vectors
             given = (
                 open_vectors(source, vectors.dim if vectors else None) if source.path else vectors
             )
@@ -129,7 +141,7 @@ class JobInputs:
         for key, folder in (("model.teacher", job.teacher), ("init", run.init)):
             if folder:
                 settings[key] = folder
-                settings[f"{key}.fingerprint"] = model_digest(Path(folder).expanduser())
+                settings[f"{key}.fingerprint"] = model_digest(model_folder(folder))
         if run.init:
             settings["vectors"] = self.vectors and "init's"
         if run.tagger:
@@ -164,9 +176,7 @@ class JobInputs:
         return analyzer
 
     def _saved(self, folder: str) -> Model:
-        return load_model(
-            Path(folder).expanduser(), FitOptions(trainer=self.job.run.trainer).device
-        )
+        return load_model(model_folder(folder), FitOptions(trainer=self.job.run.trainer).device)
 
     def _continued(self, folder: str) -> tuple[Model, Any]:
         saved = self._saved(folder)

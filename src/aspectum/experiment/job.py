@@ -13,6 +13,7 @@ from aspectum.errors import AspectumError
 from aspectum.experiment.loggers import LoggerSettings
 from aspectum.models.registry import Kind, kind_named
 from aspectum.networks.settings import TaggerSettings
+from aspectum.pretrained import model_folder
 from aspectum.settings import Settings, flatten, parse_settings
 from aspectum.tasks import TASKS, Task
 from aspectum.training.options import Monitor
@@ -85,8 +86,9 @@ class Job:
         """The user's files and models that it reads."""
         run, data = self.run, self.run.data
         names = [data.train, data.dev, data.test, data.exclude, run.vectors.path, run.reuse]
-        names += [run.init, self.teacher, *sources(data, "extra"), *sources(data, "unlabelled")]
-        return [Path(name).expanduser() for name in names if name]
+        names += [*sources(data, "extra"), *sources(data, "unlabelled")]
+        models = [model_folder(name) for name in (run.init, self.teacher) if name]
+        return models + [Path(name).expanduser() for name in names if name]
 
 
 def parse_job(config: dict[str, Any]) -> Job:

@@ -25,6 +25,7 @@ class Metrics(msgspec.Struct, omit_defaults=True):
     folds: list[Scores] | None = None
     arts: Robustness | None = None
     extraction: dict[str, Extraction] | None = None  # on dev and test
+    before: Scores | None = None  # of init='s model, on the texts of `test`
 
 
 class DataRecord(msgspec.Struct):

@@ -16,22 +16,26 @@ from aspectum.models.base import Model
 from aspectum.models.neural import CHUNK, NeuralClassifier
 from aspectum.networks.batch import scoring_rows
 from aspectum.networks.passages import TextPassages, different_texts
+from aspectum.pretrained import model_folder
 from aspectum.records import Document, Example, Opinion, examples_of
 from aspectum.tasks import CATEGORIES, Task
 from aspectum.tasks.categories import CategoryInputs, CategoryObjective
+from aspectum.tasks.completion import FLOOR, completed
 from aspectum.tasks.finding import THRESHOLDS, Finding, Found, PassageInputs, plain_batch
 from aspectum.tasks.pair_training import PairInputs, PairObjective
 from aspectum.tasks.pairs import PairCode
 from aspectum.training.inputs import Objective
 from aspectum.training.options import FitLog, FitOptions
 
-_CATEGORIES = "categories.json"
+_CATEGORIES, _REHEARSAL = "categories.json", "rehearsal.json"
+_FIRST_CHUNK = 1024  # texts
 
 
 class OpinionModel(NeuralClassifier):
     tasks = ("triplets", "quads", "categories")
     task: Finding
     categories: list[str] = []  # noqa: RUF012 (replaced, never changed)
+    rehearsal: Sequence[str] = ()  # texts whose answers it is to keep when it goes on training
 
     @classmethod
     def for_task(cls, task: Task) -> type[Model]:
@@ -47,7 +51,10 @@ class OpinionModel(NeuralClassifier):
         options = self._prepare(train, dev, options or FitOptions())
         self.require_labels(examples_of(dev))
         self._note_categories(train, options)
-        documents = [*train, *self._usable(options.extra), *self._teachers_labels(train, options)]
+        others = [*self._usable(options.extra), *self._teachers_labels(options)]
+        if options.warm_start:
+            train, others = self._completed(train), others + self.own_labels(self.rehearsal)
+        documents = [*train, *others]
         self.network.vocabulary.extend([each.text for each in documents])
         inputs = self._inputs(documents, len(train), self.settings.extra_ratio)
         classes = (len(self.labels), len(self.categories))
@@ -78,10 +85,17 @@ class OpinionModel(NeuralClassifier):
     def _usable(self, extra: Sequence[Document]) -> Sequence[Document]:
         return extra
 
-    def _teachers_labels(self, train: Sequence[Document], options: FitOptions) -> list[Document]:
+    def _completed(self, documents: Sequence[Document]) -> Sequence[Document]:
+        return documents
+
+    def own_labels(self, texts: Sequence[str]) -> list[Document]:
+        marked, found = self.task.parts | {"offsets"}, zip(texts, self.extract(texts), strict=True)
+        return [Document(text, tuple(f.opinion for f in own), marked) for text, own in found]
+
+    def _teachers_labels(self, options: FitOptions) -> list[Document]:
         if not self.settings.teacher:
             return []
-        folder = Path(self.settings.teacher).expanduser()
+        folder = model_folder(self.settings.teacher)
         teacher = store.load_model(folder, options.device)
         if not isinstance(teacher, OpinionModel) or (teacher.task, teacher.labels) != (
             self.task,
@@ -95,10 +109,7 @@ class OpinionModel(NeuralClassifier):
                 "An extractor's teacher needs texts to label: give data.unlabelled."
             )
         self.seen |= teacher.seen
-        found = zip(texts, teacher.extract(texts), strict=True)
-        return [
-            Document(text, tuple(f.opinion for f in own), train[0].annotates) for text, own in found
-        ]
+        return teacher.own_labels(texts)
 
     def _passages(self, documents: Sequence[Document]) -> TextPassages:
         vocabulary = self.network.vocabulary
@@ -108,12 +119,17 @@ class OpinionModel(NeuralClassifier):
 
     def _outputs(self, texts: Sequence[str]) -> Iterator[tuple[int, TextPassages, np.ndarray, Any]]:
         """For each batch: its chunk's first text, that chunk's passages, its rows, its outputs."""
-        for start in range(0, len(texts), CHUNK):
-            tokens = self.network.tokenise(list(texts[start : start + CHUNK]))
-            passages = TextPassages(tokens, self.network.vocabulary.limit)
-            batches = scoring_rows(passages.lengths, self.network.batch_tokens)
-            for rows, outputs in self.network.run((r, plain_batch(passages, r)) for r in batches):
-                yield start, passages, rows, outputs
+
+        def batches() -> Iterator[Any]:
+            start, size = 0, _FIRST_CHUNK  # the network is soon at work, while the next is tokenised
+            while start < len(texts):
+                tokens = self.network.tokenise(list(texts[start : start + size]))
+                passages = TextPassages(tokens, self.network.vocabulary.limit)
+                for rows in scoring_rows(passages.lengths, self.network.batch_tokens):
+                    yield (start, passages, rows), plain_batch(passages, rows)
+                start, size = start + size, min(2 * size, CHUNK)
+
+        return ((*place, outputs) for place, outputs in self.network.run(batches()))
 
     @abstractmethod
     def _inputs(
@@ -133,10 +149,14 @@ class OpinionModel(NeuralClassifier):
 
     def save_state(self, folder: Path) -> None:
         write_json(folder / _CATEGORIES, self.categories)
+        if self.rehearsal:
+            write_json(folder / _REHEARSAL, self.rehearsal)
         self.network.save(folder)
 
     def load_state(self, folder: Path) -> None:
         self.categories = read_json(folder / _CATEGORIES, list[str])
+        if (folder / _REHEARSAL).is_file():
+            self.rehearsal = read_json(folder / _REHEARSAL, list[str])
         self.network.load(folder, (len(self.labels), len(self.categories)))
 
 
@@ -151,7 +171,14 @@ class PairModel(OpinionModel):
     def _inputs(
         self, documents: Sequence[Document], own: int, ratio: float | None
     ) -> PassageInputs:
-        return PairInputs(self._passages(documents), documents, own, ratio, self.code)
+        passages, extra_spans = self._passages(documents), self.settings.extra_spans
+        return PairInputs(passages, documents, own, ratio, self.code, extra_spans)
+
+    def _completed(self, documents: Sequence[Document]) -> Sequence[Document]:
+        if "opinion" in documents[0].annotates:
+            return documents
+        found = self.extract([each.text for each in documents], FLOOR)
+        return [completed(*each, self.threshold) for each in zip(documents, found, strict=True)]
 
     def _objective(self) -> Objective:
         return PairObjective(self.code)

@@ -17,6 +17,7 @@ from aspectum.models.text_network import TextNetwork
 from aspectum.networks.batch import Batch, scoring_rows
 from aspectum.networks.passages import AspectPassages, Tokens, different_texts
 from aspectum.networks.settings import EncoderSettings
+from aspectum.pretrained import model_folder
 from aspectum.records import Example, examples_of
 from aspectum.tasks.polarity import AspectInputs, TrainingAspects
 from aspectum.training.distillation import mark_terms, soft_labelled, variants
@@ -62,7 +63,7 @@ class NeuralClassifier(Model):
     def _taught(
         self, own: list[Sentence], train: Sequence[Example], options: FitOptions
     ) -> list[Sentence]:
-        folder = Path(self.settings.teacher).expanduser()
+        folder = model_folder(self.settings.teacher)
         manifest = store.read_manifest(folder)
         if [*manifest.label_counts] != self.labels or manifest.task in ("review", "categories"):
             raise AspectumError(

@@ -153,18 +153,19 @@ class TextNetwork:
                     weights |= {_ENCODER + name: each for name, each in own.items()}
                 tried = partial(probes, self.vocabulary)
                 self._engine = fast_engine(
-                    self._key, self.settings, weights, self._trained_module, tried
+                    self.key, self.settings, weights, self._trained_module, tried
                 )
             return self._engine
 
     @property
-    def _key(self) -> str:
+    def key(self) -> str:
         """Of all that decides the arithmetic, but for the weights' values."""
         own = [code_hash(each) for each in registered.values()]
         shapes = {name: each.shape for name, each in self.weights.items()}
         config = getattr(self.vocabulary, "config", None)
         settings = msgspec.to_builtins(self.settings)
-        return digest([source_hash(), own, str(self.head), settings, self.classes, shapes, config])
+        source = source_hash("networks", "runtime")
+        return digest([source, own, str(self.head), settings, self.classes, shapes, config])
 
     @property
     def parallelism(self) -> Parallelism:
@@ -177,7 +178,11 @@ class TextNetwork:
         """When predicting. On a CPU, a batch should stay in the processor's cache."""
         if self.device != "cpu":
             return 16_384
-        return 1024 if self.is_large else 8192 if self.settings.backbone == "vectors" else 2048
+        if self.mixed:  # each batch rounds all the weights anew
+            return 4096
+        if self.is_large:
+            return 1024
+        return 8192 if self.settings.backbone == "vectors" else 2048 // self.settings.layers
 
     def tokenise(self, texts: list[str]) -> Tokens:
         return self.engine.prepare(self.vocabulary.tokenise(texts))
@@ -223,7 +228,7 @@ class TextNetwork:
         self.weights = read_weights(folder, self.vocabulary)
         if self.is_large:
             check_arrays(folder / ENCODER_FOLDER / "model.safetensors")
-        if remembered(self._key) is None:  # so these weights have not been seen to fit
+        if remembered(self.key) is None:  # so these weights have not been seen to fit
             self._trained_module()
 
 

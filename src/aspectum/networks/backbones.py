@@ -39,25 +39,33 @@ class Recurrent(Embedding):
 
     def __init__(self, settings: RecurrentSettings, words: Words) -> None:
         super().__init__(settings, words)
-        directions = 1 if settings.backbone == "forward_lstm" else 2
-        self.settings, self.width = settings, directions * settings.hidden
-        self.narrow = nn.Linear(words.dim, 2 * settings.hidden)
+        self.directions = 1 if settings.backbone == "forward_lstm" else 2
+        self.settings, self.width = settings, self.directions * settings.hidden
+        self.narrow = nn.Linear(words.dim, settings.narrowed or 2 * settings.hidden)
+        sizes = [self.narrow.out_features] + [self.width] * (settings.layers - 1)
         self.lstms = nn.ModuleList(
-            nn.LSTM(2 * settings.hidden, settings.hidden, batch_first=True)
-            for _ in range(directions)
+            nn.LSTM(size, settings.hidden, batch_first=True)
+            for size in sizes
+            for _ in range(self.directions)
         )
+
+    def layer(self, index: int, inputs: Tensor, batch: Batch) -> Tensor:
+        forward = self.lstms[index * self.directions](inputs)[0]  # (S, T, hidden)
+        if self.directions == 1:
+            return forward
+        backward = turned(self.lstms[2 * index + 1](turned(inputs, batch))[0], batch)
+        return torch.cat([forward, backward], -1)
 
     def forward(self, batch: Batch) -> Tensor:
         with torch.autocast(batch.words.device.type, enabled=False):  # most CPUs have no such LSTM
             words = functional.embedding(batch.words, self.narrow(self.word_vectors(batch)))
             if self.training:
                 words = dropout(words, self.settings.word_dropout, *batch.words.shape, 1)
-            states = self.lstms[0](words)[0]  # (S, T, hidden)
-            if len(self.lstms) == 2:
-                backward = turned(self.lstms[1](turned(words, batch))[0], batch)
-                states = torch.cat([states, backward], -1)
-                if self.settings.residual:
-                    states = states + words
+            states = self.layer(0, words, batch)  # (S, T, width)
+            if self.settings.residual:
+                states = states + words
+            for index in range(1, self.settings.layers):
+                states = states + self.layer(index, states, batch)
         if self.training:
             states = dropout(states, self.settings.state_dropout, len(states), 1, self.width)
         return states

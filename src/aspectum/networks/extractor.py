@@ -102,9 +102,10 @@ class Extractor(nn.Module):
         self.register_buffer("threshold", torch.tensor([0.3]))
 
     def forward(self, states: Tensor, batch: Batch) -> Outputs:
-        if self.training:
-            states = states + self.conventions(batch.convention)[:, None]
-        spans = torch.stack([scorer(states, batch) for scorer in self.spans], 1)
+        # A set's convention says what it marks, not how an aspect is judged.
+        style = self.conventions(batch.convention)[:, None] if self.training else 0
+        marking = states + style if self.training else states
+        spans = torch.stack([scorer(marking, batch) for scorer in self.spans], 1)
         chosen, likelihood, usable = self._candidates(spans, batch)  # (S, 2, K - 1)
         first = chosen // self.settings.longest_span
         last = first + chosen - first * self.settings.longest_span
@@ -116,7 +117,7 @@ class Extractor(nn.Module):
         aspects = self.hops(self.aspects(states, offset[:, 0]), memory, offset[:, 0], mask)
         aspects = torch.cat([self.aspects.implicit(whole), aspects], 1)  # (S, K, d)
         opinions = torch.cat(
-            [self.opinions.implicit(whole), self.opinions(states, offset[:, 1])], 1
+            [self.opinions.implicit(whole + style), self.opinions(marking, offset[:, 1])], 1
         )
         pairs = self._pairs(aspects, opinions, states, first, last)  # (S, K, K, d)
 

@@ -33,6 +33,7 @@ class TrainingSettings(Settings, frozen=True):
     patience: Count | None = 5  # epochs without a better dev score; None never stops early
     optimizer: Literal["adam", "sgd"] = "adam"
     learning_rate: Positive = 0.003
+    anneal: bool = False  # the rate warms up, and then slows to a stop
     weight_decay: NonNegative = 0.1
     averaging: NonNegative = 1.0  # the weights kept are a running mean over about this many epochs
     consistency: NonNegative = 0  # the weight of agreement between two passes; 0 makes one pass
@@ -55,6 +56,8 @@ class WordSettings(NetworkSettings, frozen=True):
     text: Tokenizer = Tokenizer()
     embedding_dim: Width | None = None  # the vectors' own size, or 64 if they are learned
     tune_embeddings: bool = False  # vectors learned from scratch are always tuned
+    tuned_words: Count | None = None  # only this many are, the commonest
+    respell: bool = False  # a word without a vector takes that of one a slip away
     dropout: Rate = 0.4  # of the numbers in the word vectors
 
 
@@ -68,9 +71,15 @@ class RecurrentSettings(WordSettings, frozen=True):
     learning_rate: Positive = 0.002
     averaging: NonNegative = 2.0
     hidden: Width = 96  # of each direction
+    layers: Annotated[int, msgspec.Meta(ge=1, le=8)] = 1  # each further one adds to the states
+    narrowed: Width | None = None  # the size of a word as the LSTM reads it; else 2 * hidden
     residual: bool = False  # a token's state includes its own word
     word_dropout: Rate = 0.1  # of whole words
     state_dropout: Rate = 0.3  # of the numbers in the states
+
+    def __post_init__(self) -> None:
+        if self.residual and self.narrowed not in (None, 2 * self.hidden):
+            raise ValueError("residual adds a word to its state, so narrowed must be 2 * hidden")
 
 
 class EncoderSettings(NetworkSettings, frozen=True):
@@ -82,6 +91,7 @@ class EncoderSettings(NetworkSettings, frozen=True):
     batch_size: Count = 12
     patience: Count | None = None
     learning_rate: Positive = 0.0002  # for what sits on the encoder
+    anneal: bool = True
     weight_decay: NonNegative = 0.01
     averaging: NonNegative = 0
     encoder: str = "FacebookAI/roberta-base"  # a Hugging Face name, or a folder
@@ -150,6 +160,7 @@ class ExtractorSettings(RecurrentSettings, frozen=True):
     features: Width = 96  # of a span, and of a pair of spans
     pair_dropout: Rate = 0.3
     longest_span: SpanLength = 12  # tokens
+    extra_spans: bool = True  # a set with another convention teaches spans, and not only polarity
 
 
 class ExtractorEncoderSettings(EncoderSettings, frozen=True):
@@ -163,6 +174,7 @@ class ExtractorEncoderSettings(EncoderSettings, frozen=True):
     features: Width = 256
     pair_dropout: Rate = 0.1
     longest_span: SpanLength = 16
+    extra_spans: bool = True
 
 
 _FOR_POLARITY = ("augment", "teacher", "taught_variants", "extra_ratio")

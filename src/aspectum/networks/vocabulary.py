@@ -15,7 +15,7 @@ from aspectum.errors import AspectumError
 from aspectum.files import read_json, write_json
 from aspectum.networks.passages import Tokens
 from aspectum.networks.settings import EncoderSettings, WordSettings
-from aspectum.text.encoding import UNKNOWN, Numberer, bounds_of
+from aspectum.text.encoding import Numberer, bounds_of
 from aspectum.text.located import Located
 from aspectum.vectors.lexicon import Lexicon
 from aspectum.vectors.table import WordVectors
@@ -54,13 +54,23 @@ class Words(Vocabulary):
         self.settings, self.vectors = settings, vectors
         self.dim = vectors.dim if vectors else settings.embedding_dim or _LEARNED_DIM
         self.limit = 2048 if settings.backbone == "vectors" else 256
-        self.lexicon = Lexicon(settings.text, vectors, [], self.dim)
+        self._own([])
+
+    def _own(self, words: list[str]) -> None:
+        settings = self.settings
+        self.lexicon = Lexicon(settings.text, self.vectors, words, self.dim, settings.respell)
 
     def extend(self, texts: Sequence[str]) -> None:
         if self.settings.tune_embeddings or self.vectors is None:
-            words = dict.fromkeys(self.lexicon.words, UNKNOWN)
-            Numberer(self.settings.text, lambda word: words.setdefault(word, UNKNOWN)).texts(texts)
-            self.lexicon = Lexicon(self.settings.text, self.vectors, list(words), self.dim)
+            known = self.lexicon.words
+            numbers = {word: number for number, word in enumerate(known)}
+            numberer = Numberer(self.settings.text, lambda w: numbers.setdefault(w, len(numbers)))
+            counts = np.bincount(numberer.texts(texts).values)[len(known) :]
+            new = list(numbers)[len(known) :]
+            if most := self.settings.tuned_words:
+                commonest = np.argsort(-counts, kind="stable")[: max(most - len(known), 0)]
+                new = [new[index] for index in commonest]
+            self._own(known + new)
 
     def tokenise(self, texts: Sequence[str]) -> Tokens:
         vectors, tuned, located = self.lexicon.locate(texts)
@@ -70,8 +80,7 @@ class Words(Vocabulary):
         write_json(folder / "words.json", self.lexicon.words)
 
     def load(self, folder: Path) -> None:
-        words = read_json(folder / "words.json", list[str])
-        self.lexicon = Lexicon(self.settings.text, self.vectors, words, self.dim)
+        self._own(read_json(folder / "words.json", list[str]))
 
 
 class Subwords(Vocabulary):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from aspectum import pretrained
 from aspectum.cores import cores
 from aspectum.files import atomic_file, cache_folder
 from aspectum.networks.batch import Batch
@@ -60,8 +61,9 @@ class TorchEngine:
 
 def remembered(key: str) -> bytes | None:
     """The fast path that was found for this source code, these settings and these shapes."""
-    with suppress(OSError):
-        return (cache_folder() / "graphs" / key).read_bytes()
+    for folder in (cache_folder(), pretrained.FOLDER):  # the package has its own model's
+        with suppress(OSError):
+            return (folder / "graphs" / key).read_bytes()
     return None
 
 

@@ -19,6 +19,11 @@ class Task(ABC):
     takes_aspects: bool  # whether a question to the model names an aspect
     parts: frozenset[str] = frozenset()  # of an opinion, that it finds and its files must annotate
 
+    @property
+    def least_parts(self) -> frozenset[str]:
+        """Those that will do for a trained model, to score it or to go on from it."""
+        return self.parts
+
     def examples(self, documents: Sequence[Document]) -> list[Example]:
         """The questions that the documents answer."""
         return examples_of(documents)

@@ -1,7 +1,7 @@
 """What the tasks share in which a model finds a text's opinions by itself."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import chain, compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -71,27 +71,43 @@ class Finding(Task):
         published: bool = False,
         is_dev: bool = False,
     ) -> Evaluation:
+        if not self.examples(documents):
+            count = len(documents)
+            raise AspectumError(f"These {count:,} texts have no labelled aspect to score on.")
         return self._score(model, self._answers(model, documents, is_dev), published)
 
     def cross_validate(
         self, fit: Fit, documents: Sequence[Document], folds: int, dev_share: float, seed: int
     ) -> tuple[Scores, list[Scores]]:
+        def fitted(fold: int, others: list[Document]) -> "Model":
+            return fit(fold, *hold_out_documents(others, dev_share, seed))
+
+        pooled, each = self.out_of_fold(fitted, documents, folds, seed)
+        return pooled.scores, each
+
+    def out_of_fold(
+        self,
+        fit: Callable[[int, list[Document]], "Model"],
+        documents: Sequence[Document],
+        folds: int,
+        seed: int,
+    ) -> tuple[Evaluation, list[Scores]]:
+        """Of all folds' answers together, and of each fold that has a labelled aspect."""
         numbers, answers = fold_numbers(stand_ins(documents), folds, seed), []
         for fold in range(folds):
             others, held = ([*compress(documents, (numbers == fold) == x)] for x in (False, True))
-            model = fit(fold, *hold_out_documents(others, dev_share, seed))
+            model = fit(fold, others)
             model.require_labels(self.examples(held))
             answers.append(self._answers(model, held, False))
-        pooled = self._score(model, [*chain(*answers)], False).scores
-        return pooled, [self._score(model, each, False).scores for each in answers]
+        scored = [own for own in answers if self.examples([each.document for each in own])]
+        pooled = self._score(model, [*chain(*answers)], False)
+        return pooled, [self._score(model, each, False).scores for each in scored]
 
     def _answers(self, model: Any, documents: Sequence[Document], is_dev: bool) -> list[_Answer]:
         texts, examples = [d.text for d in documents], [self.examples([d]) for d in documents]
-        if not any(examples):
-            raise AspectumError(f"These {len(texts):,} texts have no labelled aspect to score on.")
-        probabilities = np.split(
-            model.predict_proba([*chain(*examples)]), np.cumsum([*map(len, examples)])
-        )
+        asked = [*chain(*examples)]
+        judged = model.predict_proba(asked) if asked else np.empty((0, len(model.labels)))
+        probabilities = np.split(judged, np.cumsum([*map(len, examples)]))
         seen = model.seen.among(texts, dev=not is_dev).tolist()
         parts = (
             documents,

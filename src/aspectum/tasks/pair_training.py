@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aspectum.networks.batch import Array, Batch
-from aspectum.networks.candidates import UNUSED
+from aspectum.networks.candidates import IMPLICIT, UNUSED
 from aspectum.networks.passages import TextPassages
 from aspectum.records import Document
 from aspectum.tasks.finding import THRESHOLDS, PassageInputs
@@ -27,6 +27,7 @@ class PairInputs(PassageInputs):
         own: int,
         ratio: float | None,
         code: PairCode,
+        extra_spans: bool,
     ) -> None:
         super().__init__(passages, documents, own, ratio)
         self.pairs = [
@@ -34,6 +35,7 @@ class PairInputs(PassageInputs):
         ]
         marked = [[part in each.annotates for part in ("aspect", "opinion")] for each in documents]
         self.annotates = np.array(marked)[passages.texts]
+        self.annotates &= extra_spans | (self.conventions == 0)[:, None]
 
     def targets(self, rows: np.ndarray, batch: Batch) -> tuple[Batch, PairTargets]:
         own = [self.pairs[row] for row in rows]
@@ -84,11 +86,17 @@ class PairObjective(Objective):
 
     def tally(self, outputs: Tensor, targets: PairTargets) -> np.ndarray:
         """(thresholds, 3): how many pairs are right, found and true."""
-        true = {(row, Pair(*pair)) for row, *pair in targets.pairs.tolist() if pair[2] >= 0}
-        found = self.code.decode([each.numpy(force=True) for each in outputs], min(THRESHOLDS))
-        judged = np.array([(sure, (row, pair) in true) for row, pair, sure, _ in found]).reshape(
-            -1, 2
-        )
+        has_opinions = targets.annotates[:, 1].tolist()
+
+        def item(row: int, pair: Pair) -> tuple[int, Pair] | None:
+            if has_opinions[row]:
+                return row, pair
+            return None if pair.aspect == IMPLICIT else (row, pair._replace(opinion=IMPLICIT))
+
+        true = {item(row, Pair(*p)) for row, *p in targets.pairs.tolist() if p[2] >= 0} - {None}
+        decoded = self.code.decode([each.numpy(force=True) for each in outputs], min(THRESHOLDS))
+        found = {item(row, pair): sure for row, pair, sure, _ in reversed([*decoded])}
+        judged = np.array([(sure, i in true) for i, sure in found.items() if i]).reshape(-1, 2)
         kept = judged[:, 0] > np.array(THRESHOLDS)[:, None]
         return np.column_stack([kept @ judged[:, 1], kept.sum(1), np.full(len(kept), len(true))])
 

@@ -11,6 +11,7 @@ from aspectum.records import NOWHERE, Document, Example, Opinion, Span, examples
 from aspectum.tasks.finding import Finding
 from aspectum.tasks.polarity import Polarity
 
+_UNMARKED = ""
 _KINDS = ("explicit", "implicit opinion", "implicit aspect", "both implicit")
 
 
@@ -32,6 +33,10 @@ def _if_kind(kind: str, item: Item) -> Item | None:
 class Triplets(Finding, Polarity):
     name, parts = "triplets", frozenset({"aspect", "opinion"})
 
+    @property
+    def least_parts(self) -> frozenset[str]:
+        return self.parts if "category" in self.parts else frozenset({"aspect"})
+
     def examples(self, documents: Sequence[Document]) -> list[Example]:
         """The explicit aspects, which the model can also judge when they are given."""
         return [each for each in examples_of(documents) if each.spans not in ((), (NOWHERE,))]
@@ -48,19 +53,23 @@ class Triplets(Finding, Polarity):
             return None
         category = category_key(opinion.category or "") if "category" in self.parts else None
         aspect = place(next(iter(opinion.aspect), None))
+        if "opinion" not in document.annotates:  # the file has terms and polarities alone
+            return None if aspect is None else Item(aspect, _UNMARKED, opinion.polarity, category)
         return Item(aspect, place(opinion.opinion), opinion.polarity, category)
 
     def breakdown(self, found: Items, true: Items) -> tuple[dict[str, ClassScores], ...]:
         subsets = {kind: matches_of(found, true, partial(_if_kind, kind)) for kind in _KINDS}
         parts = {
             "aspect": matches_of(found, true, lambda item: item.aspect),
-            "opinion": matches_of(found, true, lambda item: item.opinion),
+            "opinion": matches_of(found, true, lambda item: item.opinion or None),
             "aspect and polarity": matches_of(
                 found, true, lambda i: i.aspect and (i.aspect, i.polarity)
             ),
         }
         if "category" in self.parts:
             parts["triplet"] = matches_of(found, true, lambda item: item[:3])
+        if not parts["opinion"].support:
+            del parts["opinion"]
         return {kind: each for kind, each in subsets.items() if each.support}, parts
 
 

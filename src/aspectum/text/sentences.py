@@ -22,6 +22,8 @@ _WRAPPED_LINE = re.compile(r"\r(?<=[\w,]\r)\n(?=[a-z])|\n(?<=[\w,]\n)(?=[a-z])")
 _QUOTE = re.compile(r"""["“”„‟«»‹›`()\[\]{}<>（）「」『』《》〈〉]|(?<!\w)['‘’‚‛]|['‘’](?!\w)""")
 _FACE_AT_END = re.compile(r"(?<=\s)[:;=]-?[()]+\s+(?=[A-Z])")
 _LONGEST = 1000  # characters; every mention keeps its sentence, so an endless one is cut
+_PASSAGE = 400  # characters
+TELLING = 40  # letters, from which two writers seldom hit on the same sentence
 _PAUSE = re.compile(r".*[,;:]\s|.*\s", re.DOTALL)
 
 
@@ -74,3 +76,18 @@ class PlainText:
                 start += len(sentence) - len(sentence.lstrip())
                 spans.append((start, start + length))
         return spans
+
+
+def sentences_of(text: str) -> list[str]:
+    plain = PlainText(text)
+    return [plain.text[start:end] for start, end in plain.sentences()]
+
+
+def passages_of(text: str) -> list[str]:
+    """Without markup, in runs of whole sentences: few enough to check by eye, or to train on."""
+    plain, runs = PlainText(text), list[Span]()
+    for start, end in plain.sentences():
+        if runs and end - runs[-1][0] <= _PASSAGE:
+            start = runs.pop()[0]
+        runs.append((start, end))
+    return [plain.text[start:end] for start, end in runs]

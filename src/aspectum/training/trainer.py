@@ -30,7 +30,7 @@ from aspectum.training.options import Epoch, FitLog, FitOptions
 
 log = logging.getLogger(__name__)
 
-_WARM_UP = 0.1  # of all steps, when fine-tuning
+_WARM_UP = 0.1  # of all steps, when annealing
 
 
 def train_network(
@@ -51,7 +51,7 @@ def train_network(
     started, fine_tuning = time.perf_counter(), isinstance(settings, EncoderSettings)
     data = DataModule(train, dev, settings.batch_size, options.seed)
     steps = data.steps * settings.epochs // options.trainer.get("accumulate_grad_batches", 1)
-    schedule = options.scheduler or (partial(_warm_up, steps) if fine_tuning else None)
+    schedule = options.scheduler or (partial(_warm_up, steps) if settings.anneal else None)
     module = NetworkModule(network.train(), objective, settings, schedule)
     # A small network's step is too small to share, and one thread gives the same sums anywhere.
     with _workspace(options.workspace) as folder, _quiet(cores() if fine_tuning else 1), _plainly():

@@ -58,6 +58,8 @@ def cached_vectors(fingerprint: str) -> WordVectors | None:
 
 
 def _from_file(path: Path, dim: int | None) -> WordVectors:
+    if (path / "vectors.json").is_file():  # a table of ours, such as an exported model has
+        return WordVectors(path)
     status = path.stat()
     members = zip_members(path)
     member = next((name for name in members if f".{dim}d." in name), members and members[0]) or None

@@ -7,6 +7,7 @@ import numpy as np
 
 from aspectum.text.encoding import UNKNOWN, renumber
 from aspectum.text.located import Located, Locator
+from aspectum.text.spelling import respelt
 from aspectum.text.tokens import Tokenizer
 from aspectum.vectors.table import WordVectors
 
@@ -25,7 +26,9 @@ class Lexicon:
         pretrained: WordVectors | None,
         words: Sequence[str],
         dim: int,
+        respell: bool = False,
     ) -> None:
+        self.respell = respell
         self.tokenizer, self.pretrained, self.words = tokenizer, pretrained, list(words)
         self.table = np.zeros((len(words) + 1, dim), np.float32)  # row 0 is the unknown word's
         if pretrained:
@@ -35,7 +38,13 @@ class Lexicon:
         self._forget()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return Lexicon, (self.tokenizer, self.pretrained, self.words, self.table.shape[1])
+        return Lexicon, (
+            self.tokenizer,
+            self.pretrained,
+            self.words,
+            self.table.shape[1],
+            self.respell,
+        )
 
     def _forget(self) -> None:
         self._locator = Locator(self.tokenizer, self._number)
@@ -46,8 +55,11 @@ class Lexicon:
     def _number(self, word: str) -> int:
         if number := self._own.get(word):
             return number
-        if self.pretrained is None or (row := self.pretrained.row(word)) is None:
+        if self.pretrained is None:
             return UNKNOWN
+        if (row := self.pretrained.row(word)) is None:
+            meant = self.respell and respelt(word.lower(), self.pretrained.ranks)
+            return self._number(meant) if meant else UNKNOWN
         if row not in self._met:
             self._met[row] = len(self.table) + len(self._met)
             self._unread.append(row)

@@ -7,6 +7,7 @@ import json
 import shutil
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -18,12 +19,16 @@ from aspectum.files import atomic_file, cache_folder, json_bytes, read_json, wri
 
 VectorChunk = tuple[list[str], np.ndarray]  # words, and their vectors as (words, dim)
 
+_STORAGE = (("table.f32", "<f4"), ("table.i8", "i1"))
+_COMMON_WORDS = 30_000
 
-class _Header(msgspec.Struct):
+
+class _Header(msgspec.Struct, omit_defaults=True):
     words: int
     dim: int
     fingerprint: str  # of the words and the numbers, whatever file they came from
     index_checksum: str | None = None  # 0.2.0 wrote none, nor any for the rows
+    step: float | None = None  # if given, each number is kept in a byte, as a multiple of this
 
 
 class WordVectors:
@@ -32,7 +37,8 @@ class WordVectors:
         self.is_cached = self.folder.parent == cache_folder() / "vectors"
         header = read_json(folder / "vectors.json", _Header)
         self.dim, self.fingerprint = header.dim, header.fingerprint
-        self.table = _mapped(folder / "table.f32", "<f4", (header.words, header.dim))
+        self._step, (self._file, kind) = header.step, _STORAGE[header.step is not None]
+        self._stored = _mapped(folder / self._file, kind, (header.words, header.dim))
         # Sorted hashes of the words, and their rows: a dict of two million words takes a second.
         index = _mapped(folder / "index.u64", "<u8", (2, header.words))
         self._hashes, self._rows = (row.data for row in index)  # plain ints, faster one by one
@@ -42,6 +48,15 @@ class WordVectors:
             self._checksums = _mapped(folder / "checksums.u32", "<u4", (1, header.words))[0]
         if xxhash.xxh3_64_hexdigest(index.data) != header.index_checksum:
             raise self._damaged()
+
+    @property
+    def table(self) -> np.ndarray:
+        return self._stored * np.float32(self._step) if self._step else self._stored
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """The rows of the commonest words, which files list first."""
+        return {word: row for row, word in enumerate(self.words()[:_COMMON_WORDS])}
 
     def _upgrade(self, header: _Header) -> np.ndarray | None:
         """Check a table without checksums whole. One in the cache gets them, for next time."""
@@ -71,11 +86,14 @@ class WordVectors:
 
     def read(self, rows: Sequence[int]) -> np.ndarray:
         """table[rows]. Through the map, each row would pull 64 kB of neighbours into memory."""
-        vectors = np.empty((len(rows), self.dim), "<f4")
-        with (self.folder / "table.f32").open("rb", buffering=0) as file:
-            for vector, row in zip(vectors, rows, strict=True):
-                file.seek(row * vector.nbytes)
-                file.readinto(vector.data)
+        if self._step:  # such a table is small
+            vectors = self._stored[rows] * np.float32(self._step)
+        else:
+            vectors = np.empty((len(rows), self.dim), "<f4")
+            with (self.folder / self._file).open("rb", buffering=0) as file:
+                for vector, row in zip(vectors, rows, strict=True):
+                    file.seek(row * vector.nbytes)
+                    file.readinto(vector.data)
         if self._checksums is not None and (_checksums(vectors) != self._checksums[rows]).any():
             raise self._damaged()
         return vectors
@@ -83,7 +101,7 @@ class WordVectors:
     def verify(self) -> None:
         """Compare all the words and numbers with the fingerprint."""
         content = xxhash.xxh3_64()
-        for name in ("table.f32", "words.json"):
+        for name in (self._file, "words.json"):
             with (self.folder / name).open("rb") as file:
                 while block := file.read(1 << 22):
                     content.update(block)
@@ -109,18 +127,21 @@ class WordVectors:
 
     def copy_to(self, folder: Path) -> None:
         self.verify()
-        shutil.copytree(self.folder, folder)
+        folder.mkdir()
+        for path in self.folder.iterdir():  # not with their modes: a package's may be read-only
+            shutil.copyfile(path, folder / path.name)
 
 
-def write_vectors(blocks: Iterable[VectorChunk], folder: Path) -> str:
-    """Fill an empty folder with a table and return its fingerprint."""
+def write_vectors(blocks: Iterable[VectorChunk], folder: Path, step: float | None = None) -> str:
+    """Fill an empty folder with a table and return its fingerprint. `step` rounds it to bytes."""
     words: list[str] = []
-    content, dim = xxhash.xxh3_64(), 0
-    with (folder / "table.f32").open("wb") as file, (folder / "checksums.u32").open("wb") as sums:
+    content, dim, (name, kind) = xxhash.xxh3_64(), 0, _STORAGE[step is not None]
+    with (folder / name).open("wb") as file, (folder / "checksums.u32").open("wb") as sums:
         for block_words, vectors in blocks:
-            numbers = np.ascontiguousarray(vectors, "<f4")
+            stored = (vectors / step).round().clip(-127, 127) if step else vectors
+            numbers = np.ascontiguousarray(stored, kind)
             file.write(numbers.data)
-            sums.write(_checksums(numbers).data)
+            sums.write(_checksums(numbers * np.float32(step) if step else numbers).data)
             content.update(numbers.data)
             words += block_words
             dim = numbers.shape[1]
@@ -128,7 +149,7 @@ def write_vectors(blocks: Iterable[VectorChunk], folder: Path) -> str:
     content.update(listing)
     (folder / "words.json").write_bytes(listing)
     (folder / "index.u64").write_bytes(index := _index(words))
-    header = _Header(len(words), dim, content.hexdigest(), xxhash.xxh3_64_hexdigest(index))
+    header = _Header(len(words), dim, content.hexdigest(), xxhash.xxh3_64_hexdigest(index), step)
     write_json(folder / "vectors.json", header)
     return content.hexdigest()
 

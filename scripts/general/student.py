@@ -1,0 +1,60 @@
+"""The student's word vectors, and its texts made as careless as real ones."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from random import Random
+
+from corpus import as_typed
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from aspectum.data.edits import rewritten
+from aspectum.files import draft_folder
+from aspectum.records import Document, Opinion
+from aspectum.text.encoding import Numberer
+from aspectum.text.tokens import Tokenizer
+from aspectum.vectors.table import WordVectors, write_vectors
+
+_WORDS, _DIM = 64_000, 128
+_STEP = 0.025  # a byte then holds up to 3.2, which hardly a number passes
+_STOPS = re.compile(r" ?[.,!;]+(?= |$)")
+_APOSTROPHE = re.compile(r"(?<=n)['’](?=t\b)")
+_WORD = re.compile(r"[A-Za-z]{3,}(?![\w'’])")
+
+
+def write_small_vectors(glove: WordVectors, texts: Iterable[str], folder: Path) -> None:
+    """The words that reviews use more than once, the commonest first, and then GloVe's own."""
+    numbers: dict[str, int] = {}
+    numberer = Numberer(Tokenizer(), lambda word: numbers.setdefault(word, len(numbers)))
+    counts, names = Counter(numberer.texts(texts).values.tolist()), list(numbers)
+    used = [names[n] for n, count in counts.most_common() if count > 1]
+    listed = [*(w for w in used if glove.row(w) is not None), *filter(str.isalpha, glove.words())]
+    words = list(dict.fromkeys(listed))[:_WORDS]
+    vectors = PCA(_DIM, svd_solver="covariance_eigh").fit_transform(glove.lookup(words))
+    with draft_folder(folder) as draft:
+        write_vectors([(words, vectors)], draft, _STEP)
+        draft.rename(folder)
+
+
+def careless(document: Document, random: Random) -> Document:
+    """Now and then without its stops, or without the apostrophe of "don't"."""
+    if random.random() < 0.5:
+        document = as_typed(document)
+    for pattern, share in ((_STOPS, 0.08), (_APOSTROPHE, 0.15)):
+        if random.random() < share:
+            document = rewritten(document, pattern, lambda _: "")
+    return document
+
+
+def words_of_opinions(documents: Sequence[Document], random: Random) -> Iterator[Document]:
+    """A user may name any word as the aspect, such as "smell" in "no smell" or "leaks"."""
+    for document in documents:
+        named = []
+        for polarity, _, span, _ in document.opinions:
+            words = _WORD.finditer(document.text, *(span or (0, 0)))
+            if telling := [m.span() for m in words if m[0].lower() not in ENGLISH_STOP_WORDS]:
+                named.append(Opinion(polarity, (random.choice(telling),)))
+        if named:
+            yield Document(document.text, tuple(named))
