@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup run test lint paper analyze leaderboard
+.PHONY: setup run test lint paper analyze general general-graph leaderboard
 
 setup: .venv/.installed
 
@@ -31,10 +31,13 @@ paper: setup
 	$(BIN)/python benchmarks/paper.py outputs/paper docs/paper.md
 
 analyze: setup
-	$(BIN)/python scripts/train.py experiment=analyzer run_dir=outputs/sample-analyzer \
-		checkpoint=checkpoints/sample-analyzer overwrite=true plots=false $(ARGS)
-	$(BIN)/aspectum analyze checkpoints/sample-analyzer src/aspectum/data/sample/reviews.csv \
-		-o outputs/sample-report
+	$(BIN)/aspectum analyze src/aspectum/data/sample/reviews.csv -o outputs/sample-report $(ARGS)
+
+general: setup
+	$(BIN)/python scripts/general $(ARGS)
+
+general-graph: setup
+	$(BIN)/python scripts/general --only graph
 
 BOARD := $(BIN)/python scripts/train.py -m run_dir=outputs/leaderboard \
 	checkpoint=checkpoints/leaderboard $(ARGS)

@@ -5,7 +5,7 @@ The functions import what they need when they run, so that `aspectum --help` ans
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +14,11 @@ from aspectum.pretrained import GENERAL, model_folder
 
 if TYPE_CHECKING:
     from aspectum.experiment.api import TrainedRun
-    from aspectum.models.base import Model
+    from aspectum.models.base import Model, TopicWords
+    from aspectum.reports.analysis import Analysis
 
 __version__ = "0.3.0"
-__all__ = ["AspectumError", "load", "main", "register", "train"]
+__all__ = ["AspectumError", "analyze", "load", "main", "register", "train"]
 
 
 def load(folder: str | Path = GENERAL, *, device: str = "auto", bfloat16: bool = False) -> Model:
@@ -33,6 +34,41 @@ def load(folder: str | Path = GENERAL, *, device: str = "auto", bfloat16: bool =
     from aspectum.models.store import load_model
 
     return load_model(model_folder(folder), str(device), bfloat16=bfloat16)
+
+
+def analyze(
+    reviews: Any,
+    model: str | Path | Model = GENERAL,
+    *,
+    aspects: TopicWords | str | Path | None = None,
+    by: str | None = None,
+    date: str | None = None,
+    date_format: str | None = None,
+    columns: Mapping[str, str | list[str]] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+) -> Analysis:
+    """Find what reviews praise and blame, as `aspectum analyze` does.
+
+    Args:
+        reviews: A pandas or Polars frame, or a file's path.
+        model: As `load` takes it, or as it gives it.
+        aspects: Your own topics: each one's words, or a file of them.
+        by: The column whose values are compared. By default the products.
+        date: The column of dates, if its name is unusual.
+        date_format: Such as `"%d/%m/%Y"`.
+        columns: The column for a role, as in `{"text": "comment", "rating": "stars"}`.
+        encoding: Of the file.
+        sheet: Of a workbook with several.
+
+    Returns:
+        The frames `mentions`, `summary` and `changes`: pandas' for a pandas frame, and else
+        Polars'. `save(folder)` writes the command's files, and a notebook shows the report.
+    """
+    from aspectum.reports import analysis
+
+    reading = {"columns": dict(columns or {}), "encoding": encoding, "sheet": sheet}
+    return analysis.analyze(reviews, model, aspects, reading, by, date, date_format)
 
 
 def train(

@@ -53,7 +53,10 @@ _USUAL: dict[Kind, list[str]] = {
             for n in ("confusion", "curves", "learning", "clouds", "strongest", "vectors")
         ),
     ],
-    "analysis": ["report.html", "aspects.csv", "predictions.csv", "skipped.csv", "columns.json"],
+    "analysis": [
+        *("report.html", "aspects.csv", "predictions.csv", "skipped.csv", "columns.json"),
+        *("summary.csv", "changes.csv"),
+    ],
     "report": ["report.html", "report.md", "results.tex", "results.csv"],
     "plots": ["spectrum.png", "layout.png"],
 }

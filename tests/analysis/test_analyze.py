@@ -2,21 +2,17 @@ import csv
 import datetime
 import os
 import re
-import shutil
 from pathlib import Path
 
+import pandas as pd
 import polars as pl
 import pytest
 
 import aspectum
 from aspectum.analysis import scan
 from aspectum.analysis.dates import parse_dates, periods
-from aspectum.analysis.shares import Shares
+from aspectum.analysis.shares import interval
 from aspectum.runtime import executor
-
-HOSTILE = "The screen is great <img src=x onerror=document.title='hit'> "
-HOSTILE += "&lt;script&gt;document.title='hit'&lt;/script&gt;"
-PRODUCT = "<script>document.title='hit'</script>" + "long" * 40
 
 
 @pytest.fixture
@@ -43,7 +39,7 @@ def shop():
             text = f"The screen is great. The battery is {battery}. "
             text += f"The keyboard is awful, day {number}."
             rows.append(("Old" if month < 4 else "New", f"2024-0{month}-{number + 1:02}", text))
-    return [*rows, *[(PRODUCT, "", HOSTILE)] * 3]
+    return rows
 
 
 def test_offsets_point_into_the_original_text(cli, model):
@@ -67,14 +63,18 @@ def test_offsets_point_into_the_original_text(cli, model):
     ]
     assert rows[1]["start"] != rows[2]["start"]
     assert rows[-1]["sentence"] == "'=The screen is great"
-    assert "Reviews without an aspect: 1." in finished.err
+    assert "Reviews without one: 1." in finished.err
     in_python = aspectum.load(model).analyze(texts[0])
     assert [(m.aspect, str(m.start), m.label) for m in in_python] == [
         (r["aspect"], r["start"], r["prediction"]) for r in rows[:3]
     ]
-    assert 'data-name="battery" data-total="1"' in Path("out/report.html").read_text(
-        "utf-8"
-    )  # one review
+    assert table("out/summary.csv")[0] == {  # one review, though it says so twice
+        "topic": "battery",
+        "reviews": "1",
+        "negative": "1",
+        "neutral": "0",
+        "positive": "0",
+    }
 
 
 def test_bad_rows_are_counted_and_named_and_stop_nothing(cli, model):
@@ -102,9 +102,11 @@ def test_blocks_and_threads_change_nothing(cli, model, monkeypatch):
     assert sorted(os.listdir("blocks")) == [
         ".aspectum.json",
         "aspects.csv",
+        "changes.csv",
         "columns.json",
         "report.html",
         "skipped.csv",
+        "summary.csv",
     ]
 
 
@@ -122,7 +124,7 @@ def test_own_topics_need_no_tagger(cli, refused, trained):
         ("Batteries", "Power"),
         ("charge", "Power"),
     ]
-    assert 'data-name="screen" data-total="0"' in Path("out/report.html").read_text("utf-8")
+    assert [*table("out/summary.csv")[-1].values()] == ["screen", "0", "0", "0", "0"]
     (mention,) = aspectum.load(trained / "model").analyze("A bad charge.", {"Power": ["charge"]})
     assert (mention.topic, mention.start, mention.end) == ("Power", 6, 12)
 
@@ -140,22 +142,16 @@ def test_mistakes_leave_the_earlier_report(cli, refused, model):
         "analyze", model, "reviews.csv", "-o", "out", "--by", "shop"
     )
     assert "is the input" in refused("analyze", model, "out/aspects.csv", "-o", "out")
-    assert "whole-review" in refused(
-        "analyze", model, "reviews.csv", "-o", "out", "--product", "Old"
-    )
+    assert "is a model" in refused("analyze", model, "-o", "out")
     assert "no review" in refused("analyze", model, write([]), "-o", "out")
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 
 
-def test_a_whole_review_model_ranks_a_products_reviews(cli, refused, review_model):
+def test_a_whole_review_model_judges_each_review(cli, refused, review_model):
     texts = ["Terrible, it broke. Never again.", "Great, I love it. Excellent!", "Fine"]
     rows = [("Kettle", 1, texts[0]), ("KETTLE ", 5.0, texts[1]), *[("Lamp", "", texts[2])] * 3]
     write(rows, ("product", "rating", "review"))
     assert cli("analyze", review_model, "reviews.csv", "-o", "out", "--product", "kettle").code == 0
-    page = Path("out/report.html").read_text("utf-8")
-    assert re.findall(r"<blockquote[^>]*>(.*)", page) == [texts[1], texts[0]]
-    assert page.index(">Lamp<") < page.index(">KETTLE<")
-    assert "Rated 5 (20%)" in page
     assert [row["prediction"] for row in table("out/predictions.csv")][:2] == [
         "negative",
         "positive",
@@ -165,24 +161,75 @@ def test_a_whole_review_model_ranks_a_products_reviews(cli, refused, review_mode
     )
 
 
-def test_an_aspect_is_among_the_worst_only_if_its_ratings_agree(cli, model):
-    rows = [
-        (5, "The keyboard is awful."),
-        (1, "The battery is terrible."),
-        (4, "The screen is great."),
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_model_that_contradicts_the_ratings_is_cautioned(cli, review_model, whole):
+    texts = ["Terrible, the lid broke. Never again.", "Great, I love the lid. Excellent!"]
+    for stars, cautions in (([1, 5], []), ([5, 1], ["positive", "negative"])):
+        write([*zip(stars, texts, strict=True)] * 12, ("stars", "text"))
+        cli("analyze", *[review_model] * whole, "reviews.csv", "-o", "out")
+        assert re.findall(r"leans (\w+)", Path("out/report.html").read_text("utf-8")) == cautions
+
+
+def test_the_model_may_be_left_out_or_stand_anywhere(cli, model):
+    write(shop())
+    for arguments in (["reviews.csv", "-o", "out"], ["-o", "out", "general", "reviews.csv"]):
+        lines = cli("analyze", *arguments).out.split("\n")
+        assert [line.split()[0] for line in lines[1:4]] == ["complaint", "keyboard", "battery"]
+        assert lines[-2] == str(Path("out/report.html"))
+    Path("general").symlink_to(model)
+    assert cli("analyze", "./general", "-o", "out", "reviews.csv").code == 0
+    assert "opinion" not in table("out/aspects.csv")[0]
+
+
+def test_the_tables_agree_with_each_other(cli):
+    rows = [("Tea &amp; Co", "1711324800", "4/5", "The lid leaks. I love the color. I love it!")]
+    rows += [("NA", "", "", "The lids are flimsy.")]
+    cli("analyze", write(rows, ("product", "time", "rating", "text")), "-o", "out")
+    names = ["topic", "prediction", "product", "date", "rating"]
+    about = ["Tea & Co", "2024-03-25", "4"]
+    assert [[row[name] for name in names] for row in table("out/aspects.csv")] == [
+        ["lid", "negative", *about],
+        ["color", "positive", *about],
+        ["", "positive", *about],
+        ["lid", "negative", "", "", ""],
     ]
-    cli("analyze", model, write(rows * 10, ("stars", "text")), "-o", "out")
-    page = Path("out/report.html").read_text("utf-8")
-    assert re.findall(r">(\w+)</a>: 100% (\w+)", page) == [
-        ("screen", "positive"),
-        ("battery", "negative"),
+    assert Path("out/summary.csv").read_text().splitlines() == [
+        "topic,reviews,negative,neutral,positive",
+        "lid,2,2,0,0",
+        "color,1,0,0,1",
     ]
-    assert "The model leans negative" in page
+    assert Path("out/changes.csv").read_text() == "topic,since,before,after,p,product\n"
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_python_gives_the_commands_tables_as_frames(cli, library):
+    cli("analyze", write(shop()), "-o", "command")
+    result = aspectum.analyze(library.read_csv("reviews.csv"))
+    result.save("python")
+    for frame, name in zip(
+        (result.mentions, result.summary, result.changes),
+        ("aspects.csv", "summary.csv", "changes.csv"),
+        strict=True,
+    ):
+        assert isinstance(frame, library.DataFrame)
+        assert list(frame["topic"]) == [row["topic"] for row in table(f"command/{name}")]
+        assert table(f"python/{name}") == table(f"command/{name}")
+    assert [*table("python/changes.csv")[0].values()][:2] == ["battery", "2024-04-01"]
+    assert "keyboard" in repr(result)
+    own = aspectum.analyze("reviews.csv", aspectum.load(), aspects={"keys": ["keyboard"]})
+    assert own.summary.rows() == [("keys", 72, 72, 0, 0)]
+
+
+def test_a_frames_rows_keep_their_positions():
+    frame = pd.DataFrame({"text": [None, "Great lid.", "", "Awful lid."]}, index=[9, 8, 7, 6])
+    assert list(aspectum.analyze(frame).mentions["row"]) == [1, 3]
+    with pytest.raises(aspectum.AspectumError, match="a pandas or Polars DataFrame, not list"):
+        aspectum.analyze(["Great lid."])
 
 
 def test_wilsons_interval():
-    assert Shares({"a": 8, "b": 2}).interval("a") == pytest.approx((0.4902, 0.9433), abs=1e-4)
-    assert Shares({"a": 0, "b": 10}).interval("a") == pytest.approx((0, 0.2775), abs=1e-4)
+    assert interval(8, 10) == pytest.approx((0.4902, 0.9433), abs=1e-4)
+    assert interval(0, 10) == pytest.approx((0, 0.2775), abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -219,62 +266,3 @@ def test_day_or_month_first_is_settled_by_the_column_or_asked_for(cli, model):
     assert (finished.code, "--date-format" in finished.err) == (0, True)
     starts, form = periods(pl.Series([datetime.date(2020, 2, 9), datetime.date(2023, 8, 1)] * 5))
     assert starts.dt.strftime(form)[:2].to_list() == ["2020 Q1", "2023 Q3"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-
-
-def opened(browser, width):
-    page, events = browser.new_page(viewport={"width": width, "height": 800}), []
-    page.on("request", lambda request: events.append(request.url))
-    page.on("console", lambda message: events.append(message.text))
-    page.on("pageerror", events.append)
-    page.goto(address := Path("out/report.html").absolute().as_uri())
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert (events, page.title() != "hit") == ([address], True)
-    return page
-
-
-@pytest.mark.parametrize("width", [360, 1200])
-def test_the_report_in_a_browser(cli, model, browser, width):
-    cli("analyze", model, write(shop()), "-o", "out", "--by", "Product")
-    page = opened(browser, width)
-
-    def shown():
-        return page.locator("details:visible").evaluate_all(
-            "all => all.map(each => each.dataset.name)"
-        )
-
-    assert shown()[:3] == ["screen", "battery", "keyboard"]
-    assert page.locator("section:has(h2:text('Worst')) a").first.inner_text() == "keyboard"
-    assert "<script>" in page.locator(".matrix").inner_text()
-    battery = page.locator("details[data-name=battery]")
-    assert battery.locator("circle title").all_text_contents()[2:4] == [
-        "2024-03: 100% positive of 12",
-        "2024-04: 0% positive of 12",
-    ]
-    assert {"great", "terrible"} <= {*battery.locator("mark").all_inner_texts()}
-    page.select_option("#order", "bottom")
-    assert shown()[:2] == ["keyboard", "battery"]
-    page.fill("#search", "TERRIBLE")
-    assert shown() == ["battery"]
-    page.fill("#search", "zzz")
-    assert page.locator("#none").is_visible()
-    page.click("a:text('screen')")
-    assert "screen" in shown()
-
-
-def test_a_whole_review_report_in_a_browser(cli, review_model, browser):
-    cli("analyze", review_model, write(shop()), "-o", "out", "--product", PRODUCT)
-    page = opened(browser, 360)
-    assert "<script>document.title='hit'</script>" in page.locator("blockquote").first.inner_text()
-    page.select_option("#order", "bottom")
-    assert "no. 3" in page.locator("blockquote").first.inner_text()

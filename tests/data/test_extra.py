@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from aspectum.data.dataset import DataSettings, load_dataset
-from aspectum.data.extra import REMOVED
+from aspectum.data.extra import REMOVED, EvaluatedTexts
 from aspectum.evaluation.extraction import terms_of
 from aspectum.models.base import Model
 from aspectum.records import Document, Example, examples_of, merged, words_key
@@ -112,3 +112,10 @@ def test_a_row_without_aspect_and_label_is_a_text_without_aspects():
     ]
     assert sum(bare) == 50
     assert bare[0] > bare[2] > 0
+
+
+def test_a_long_evaluated_sentence_is_found_inside_a_review():
+    long = "The waiter forgot our drinks twice and never said sorry"
+    held = EvaluatedTexts([f"We came at eight. {long}.", "Great food!"])
+    texts = [f"Hmm . {long.upper()} ! Bye .", "great food", "Great food! We came at eight."]
+    assert [each.text for each in held.without([*map(Document, texts)])] == texts[2:]

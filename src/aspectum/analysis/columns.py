@@ -1,5 +1,6 @@
 """Which columns say more about a review: its product, its date and its rating."""
 
+import html
 from statistics import median
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from aspectum.errors import AspectumError
 # The first that a file has wins.
 _PRODUCT_NAMES = "product productname producttitle productid productproductid asin item"
 _DATE_NAMES = "date reviewdate unixreviewtime time timestamp reviewtime createdat created"
+_NO_VALUE = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"}
 _TITLE_WORDS = 4  # a product's title has this many or more, and a person's name fewer
 
 
@@ -50,6 +52,11 @@ def _holds_titles(cells: list[str]) -> bool:
 
 def with_groups(reviews: pl.DataFrame) -> pl.DataFrame:
     """Values that differ only in letter case or spacing take their most frequent spelling."""
+    cells = reviews["group"].unique()
+    names = ["" if each.lower() in _NO_VALUE else html.unescape(each).strip() for each in cells]
+    reviews = reviews.with_columns(
+        pl.col("group").replace(cells, pl.Series(names, dtype=pl.String))
+    )
     key = pl.col("group").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
     return reviews.with_columns(pl.col("group").mode().sort().first().over(key))
 

@@ -107,7 +107,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     analyze.add_argument("--by", metavar="COLUMN", help="compare its values; by default products")
     analyze.add_argument("--date", metavar="COLUMN", help="for trends, if its name is unusual")
     analyze.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
-    analyze.add_argument("--product", metavar="NAME", help="whole-review models: rank its reviews")
+    analyze.add_argument("--product", metavar="NAME", help="open the report at its reviews")
     analyze.add_argument(
         "--to-label", type=int, metavar="N", help="also write N texts whose answers you can correct"
     )

@@ -121,7 +121,10 @@ class OpinionModel(NeuralClassifier):
         """For each batch: its chunk's first text, that chunk's passages, its rows, its outputs."""
 
         def batches() -> Iterator[Any]:
-            start, size = 0, _FIRST_CHUNK  # the network is soon at work, while the next is tokenised
+            start, size = (
+                0,
+                _FIRST_CHUNK,
+            )  # the network is soon at work, while the next is tokenised
             while start < len(texts):
                 tokens = self.network.tokenise(list(texts[start : start + size]))
                 passages = TextPassages(tokens, self.network.vocabulary.limit)

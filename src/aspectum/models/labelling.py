@@ -6,6 +6,7 @@ from aspectum.models.base import Model
 from aspectum.models.extractors import OpinionModel
 from aspectum.models.mentions import find_mentions
 from aspectum.records import Document, Example, Opinion
+from aspectum.text.topics import Topics
 
 
 def judged(model: Model, examples: Sequence[Example]) -> list[Document]:
@@ -17,12 +18,12 @@ def judged(model: Model, examples: Sequence[Example]) -> list[Document]:
     ]
 
 
-def annotated(model: Model, texts: Sequence[str]) -> list[Document]:
-    """With all the opinions that the model finds."""
-    if isinstance(model, OpinionModel):
+def annotated(model: Model, texts: Sequence[str], topics: Topics | None = None) -> list[Document]:
+    """With all the opinions that the model finds, or with its verdicts on the topics' words."""
+    if isinstance(model, OpinionModel) and not topics:
         return model.own_labels(texts)
     opinions: list[list[Opinion]] = [[] for _ in texts]
-    found, probabilities, _ = find_mentions(model, texts, None)
+    found, probabilities, _ = find_mentions(model, texts, topics)
     for each, index in zip(found, probabilities.argmax(axis=1), strict=True):
         assert each.aspect
         opinions[each.review].append(Opinion(model.labels[index], (each.aspect,)))

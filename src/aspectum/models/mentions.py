@@ -20,10 +20,11 @@ _UNNAMED = "(nothing named)"
 class Placed(NamedTuple):
     review: int
     sentence: str  # without markup
+    at: int  # where that starts in the review without markup
     found: Opinion  # with offsets into that
     aspect: Span | None  # these two in the original review
     opinion: Span | None
-    topic: str  # the user's name for it, or else what its spellings share
+    topic: str | None  # the user's name for it
     confidence: float | None  # an extractor's, in the whole of it
 
     def mention(self, review: str, labels: list[str], probabilities: list[float]) -> Mention:
@@ -32,9 +33,15 @@ class Placed(NamedTuple):
 
         best, by_label = max(probabilities), dict(zip(labels, probabilities, strict=True))
         verdict = labels[probabilities.index(best)], self.confidence or best, by_label
-        parts: Any = (*words(self.aspect), self.topic, *verdict, self.sentence)
+        parts: Any = (*words(self.aspect), self.topic or self._spelling(), *verdict, self.sentence)
         parts += (*words(self.opinion), self.found.category)
         return Mention(*parts)
+
+    def _spelling(self) -> str:
+        """What the aspect's spellings share. An implicit one has its category, or what is said."""
+        _, aspect, opinion, category = self.found
+        span = aspect[0] if aspect else None if category else opinion
+        return term_key(self.sentence[slice(*span)]) if span else category or _UNNAMED
 
 
 def find_mentions(
@@ -46,23 +53,25 @@ def find_mentions(
     sentences = [plain[i].text[start:end] for i, start, end in places]
     placed: list[Placed] = []
 
-    def add(index: int, found: Opinion, topic: str, confidence: float | None = None) -> None:
+    def add(index: int, found: Opinion, topic: str | None, confidence: float | None = None) -> None:
         (review, at, _), inside = places[index], (next(iter(found.aspect), None), found.opinion)
         aspect, opinion = (s and plain[review].original(at + s[0], at + s[1]) for s in inside)
-        placed.append(Placed(review, sentences[index], found, aspect, opinion, topic, confidence))
+        placed.append(
+            Placed(review, sentences[index], at, found, aspect, opinion, topic, confidence)
+        )
 
     if topics is None and (extract := getattr(model, "extract", None)):
         rows = []
         for index, own in enumerate(extract(sentences)):
             for found, confidence, shares in own:
-                add(index, found, _topic(found, sentences[index]), confidence)
+                add(index, found, None, confidence)
                 rows.append(shares)
         return placed, np.array(rows).reshape(-1, len(model.labels)), len(sentences)
 
     check_topics(model, topics)
     for index, spans in enumerate([] if topics else model.find_terms(sentences)):
         for span in spans:
-            add(index, Opinion(None, (span,)), term_key(sentences[index][slice(*span)]))
+            add(index, Opinion(None, (span,)), None)
     for index, sentence in enumerate(sentences):
         for span, topic in topics.find(sentence) if topics else ():
             add(index, Opinion(None, (span,)), topic)
@@ -74,12 +83,3 @@ def find_mentions(
 def check_topics(model: "Model", topics: Topics | None) -> None:
     if topics and model.task.name in ("review", "categories"):
         raise AspectumError("Topics of your own (--aspects) need a model that judges aspects.")
-
-
-def _topic(found: Opinion, sentence: str) -> str:
-    """Its aspect; for an implicit one its category, or else what is said."""
-    if found.aspect or (found.opinion and not found.category):
-        return term_key(
-            sentence[slice(*(found.aspect[0] if found.aspect else found.opinion or ()))]
-        )
-    return found.category or _UNNAMED

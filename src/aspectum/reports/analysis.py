@@ -1,151 +1,118 @@
-"""The files of `aspectum analyze`."""
+"""An analysis as frames and as files."""
 
-import base64
-import hashlib
-from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
-from datetime import date
-from importlib.resources import files
+import html
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import polars as pl
+import aspectum
+from aspectum.analysis.findings import Findings, Request
+from aspectum.data.frames import read_frame
+from aspectum.data.readers import open_table
+from aspectum.data.table import ReadOptions
+from aspectum.errors import AspectumError
+from aspectum.files import write_json
+from aspectum.models.base import Model
+from aspectum.outputs import OutputFolder
+from aspectum.reports import analysis_tables as tables
+from aspectum.reports.analysis_page import page
+from aspectum.reports.spreadsheet import write_csv
+from aspectum.settings import parse_settings
+from aspectum.text.topics import Topics, read_topics
 
-from aspectum.analysis.aspects import AspectSummary
-from aspectum.analysis.reviews import ReviewSummary, review_score
-from aspectum.analysis.scan import Scan
-from aspectum.analysis.shares import ENOUGH, Shares
-from aspectum.data.labels import label_values
-from aspectum.data.ratings import Scale
-from aspectum.pages import render
-from aspectum.reports.spreadsheet import csv_bytes, csv_rows
-
-_NAMED_ROWS = 20  # skipped rows that the page lists
-_SCALE = ("#c2452d", "#e59a84", "#b4bac4", "#8db8dc", "#2a6fb0")  # from bad to good
-_OTHERS = ("#2a6fb0", "#e08a1e", "#3b9560", "#c2452d", "#8467b5", "#8a93a1")
-
-
-@dataclass
-class Source:
-    """What the page says about its input."""
-
-    file: str
-    model: str
-    labels: list[str]
-    reviews: int
-    repeated: int  # reviews whose text an earlier one has
-    undated: int
-    group_name: str | None
-    period_format: str | None
-    date_problem: str | None
-    unit: str
-    skipped: Sequence[tuple[int | None, int, str]]
-    own_topics: bool
-    scale: Scale | None
-    seen: int  # reviews that the model was trained on
+PAGE, SKIPPED, SHEET = "report.html", "skipped.csv", "to_label.csv"
+_NOTEBOOK_BYTES = 3_000_000
 
 
-def write_page(path: Path, source: Source, summary: AspectSummary | ReviewSummary) -> None:
-    script = (files("aspectum.pages") / "analysis.js").read_text("utf-8")
-    values = label_values(source.labels)
-    order = (
-        source.labels[::-1]
-        if values is None
-        else sorted(source.labels, key=dict(zip(source.labels, values, strict=True)).__getitem__)[
-            ::-1
-        ]
-    )
-    page = render(
-        "aspects.html" if isinstance(summary, AspectSummary) else "reviews.html",
-        source=source,
-        summary=summary,
-        labels=order,
-        ends=[order[0], order[-1]],
-        colours=_colours(order[::-1], ordered=values is not None),
-        trend=lambda shares, label: _trend(shares, label, source.period_format or "%Y"),
-        enough=ENOUGH,
-        named_rows=_NAMED_ROWS,
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
-    path.write_text(page, encoding="utf-8")
+def file_names(model: Model, to_label: int | None) -> list[str]:
+    own = ["aspects.csv", "summary.csv"] if model.task.takes_aspects else ["predictions.csv"]
+    return [*own, PAGE, SKIPPED, "changes.csv", "columns.json", *[SHEET] * bool(to_label)]
 
 
-def _colours(labels: list[str], *, ordered: bool) -> dict[str, str]:
-    if not ordered:
-        return {label: _OTHERS[i % len(_OTHERS)] for i, label in enumerate(labels)}
-    named = {"negative": 0, "neutral": 2, "positive": 4}
-    steps = (named.get(label, round(4 * i / (len(labels) - 1))) for i, label in enumerate(labels))
-    return {label: _SCALE[step] for label, step in zip(labels, steps, strict=True)}
+class Analysis:
+    """What `aspectum.analyze` returns."""
+
+    def __init__(self, findings: Findings, inputs: Sequence[Path], *, pandas: bool = False) -> None:
+        self._findings, self._inputs, self._pandas = findings, inputs, pandas
+
+    @cached_property
+    def mentions(self) -> Any:
+        """A row for each opinion, as in aspects.csv; or for each whole review."""
+        return self._frame(tables.mentions(self._findings))
+
+    @cached_property
+    def summary(self) -> Any:
+        """A row for each topic, with its numbers of reviews. Most complaints first."""
+        return self._frame(tables.summary(self._findings))
+
+    @cached_property
+    def changes(self) -> Any:
+        """A row for each share of complaints that rose or fell. The worst first."""
+        return self._frame(tables.changes(self._findings))
+
+    def save(self, folder: str | Path, *, to_label: int | None = None) -> None:
+        """Write the report and its tables.
+
+        Args:
+            folder: It may hold an earlier analysis, which is replaced.
+            to_label: Also write this many texts with the model's answers, for you to correct.
+        """
+        findings, folder = self._findings, Path(folder).expanduser()
+        names = file_names(findings.request.model, to_label)
+        # Only a first analysis is worth writing for its list of skipped rows alone.
+        if findings.reviews.is_empty() and (folder / PAGE).exists():
+            _, number, reason = findings.skipped[0]
+            why = f"{findings.unit} {number}: {reason}"
+            raise AspectumError(f"{findings.file} has no review that can be read; {why}.")
+        (output := OutputFolder(folder, "analysis", self._inputs)).check(names)
+        with output.filling() as draft:
+            write_csv(draft / names[0], tables.mentions(findings))
+            if not findings.whole_reviews:
+                write_csv(draft / "summary.csv", tables.summary(findings))
+            write_csv(draft / "changes.csv", tables.changes(findings))
+            write_csv(draft / SKIPPED, tables.skipped(findings))
+            if to_label:
+                write_csv(draft / SHEET, tables.sheet(findings, to_label))
+            write_json(draft / "columns.json", findings.roles)
+            (draft / PAGE).write_text(page(findings), encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        content = html.escape(page(self._findings, _NOTEBOOK_BYTES))
+        frame = 'title="Report" sandbox="allow-scripts" style="width:100%;height:44rem;border:0"'
+        return f'<iframe {frame} srcdoc="{content}"></iframe>'
+
+    def __repr__(self) -> str:
+        return tables.overview(self._findings)
+
+    def _frame(self, table: Any) -> Any:
+        if not self._pandas:
+            return table
+        import pandas
+
+        return pandas.DataFrame({column.name: column.to_numpy() for column in table})
 
 
-def _trend(trend: dict[date, Shares], label: str, form: str) -> list[dict[str, Any]]:
-    """Points with x and y from 0 to 1."""
-    first, span = min(trend), max((max(trend) - min(trend)).days, 1)
-    names = pl.Series(list(trend)).dt.strftime(form)
-    return [
-        {"x": (day - first).days / span, "y": shares.of(label), "name": name}
-        | {"interval": shares.interval(label), "total": shares.total}
-        for name, (day, shares) in zip(names, trend.items(), strict=True)
-    ]
-
-
-def write_mentions(
-    path: Path, scan: Scan, labels: list[str], names: dict[str, str], parts: Set[str]
-) -> None:
-    """`parts` are those of an opinion that the model gives."""
-    more = ["opinion", "opinion_start", "opinion_end"] * ("opinion" in parts) + ["category"] * (
-        "category" in parts
-    )
-    known = pl.DataFrame(
-        {"topic": list(names), "name": list(names.values())}, {"topic": str, "name": str}
-    )
-    blocks = (
-        block.join(known, "topic", maintain_order="left").select(
-            "row",
-            "aspect",
-            "start",
-            "end",
-            *_verdict(labels),
-            pl.col("name").alias("topic"),
-            "sentence",
-            *more,
-            pl.col("^column$"),  # if the text is in several
-        )
-        for block in _blocks(scan, "mentions")
-    )
-    _write_table(path, blocks)
-
-
-def write_reviews(path: Path, scan: Scan, labels: list[str]) -> None:
-    more = [
-        review_score(labels).alias("score"),
-        pl.col("group").alias("product"),
-        pl.col("rating", "text"),
-    ]
-    _write_table(
-        path, (each.select("row", *_verdict(labels), *more) for each in _blocks(scan, "reviews"))
-    )
-
-
-def write_skipped(path: Path, source: Source) -> None:
-    rows = [["" if row is None else str(row), str(n), why] for row, n, why in source.skipped]
-    path.write_bytes(csv_rows([["row", f"{source.unit}_in_file", "reason"], *rows]))
-
-
-def _verdict(labels: list[str]) -> list[pl.Expr]:
-    return [
-        pl.col("prediction").replace_strict(dict(enumerate(labels)), return_dtype=pl.String),
-        pl.col("confidence"),
-        *(pl.col(f"p{i}").alias(f"p_{label}") for i, label in enumerate(labels)),
-    ]
-
-
-def _blocks(scan: Scan, part: str) -> Iterator[pl.DataFrame]:
-    return (pl.read_ipc(path.read_bytes()) for path in scan.files(part))
-
-
-def _write_table(path: Path, blocks: Iterator[pl.DataFrame]) -> None:
-    with path.open("wb") as file:
-        for index, block in enumerate(blocks):
-            file.write((b"" if index else csv_rows([block.columns])) + csv_bytes(block))
+def analyze(
+    reviews: Any,
+    model: str | Path | Model,
+    aspects: Any,
+    reading: dict[str, Any],
+    by: str | None,
+    date: str | None,
+    date_format: str | None,
+) -> Analysis:
+    files = [Path(each).expanduser() for each in (reviews, aspects) if isinstance(each, str | Path)]
+    if isinstance(aspects, str | Path):
+        topics: Topics | None = read_topics(files[-1])
+    else:
+        topics = None if aspects is None else Topics(aspects)
+    opened = model if isinstance(model, Model) else aspectum.load(model)
+    name = opened.kind.name if isinstance(model, Model) else Path(model).resolve().name
+    options = parse_settings(reading, ReadOptions, "aspectum.analyze")
+    request = Request(opened, name, options, topics, by, date, date_format)
+    is_file = isinstance(reviews, str | Path)
+    source = files[0] if is_file else read_frame(reviews, "reviews", keeps_blanks=True)
+    with open_table(source, options, lenient=True) as table:
+        findings = Findings(table, request)
+    return Analysis(findings, files, pandas=hasattr(reviews, "itertuples"))

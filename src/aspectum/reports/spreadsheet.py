@@ -1,9 +1,11 @@
 """CSV that a spreadsheet shows as written: no cell is taken for a formula."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import polars as pl
 
+_SLICE_ROWS = 50_000
 _FORMULA = r"^[=+\-@\t\r]"
 _NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 
@@ -26,3 +28,9 @@ def text_frame(rows: Sequence[Sequence[str]]) -> pl.DataFrame:
 
 def csv_rows(rows: Iterable[Sequence[str]], separator: str = ",") -> bytes:
     return csv_bytes(text_frame(list(rows)), separator)
+
+
+def write_csv(path: Path, frame: pl.DataFrame) -> None:
+    with path.open("wb") as file:
+        file.write(csv_rows([frame.columns]))
+        file.writelines(map(csv_bytes, frame.iter_slices(_SLICE_ROWS)))

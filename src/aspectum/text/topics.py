@@ -37,8 +37,22 @@ def _singular(word: str) -> str:
     return word[:-1] if unknown_plural else word
 
 
+@lru_cache(maxsize=200_000)
+def base_form(word: str) -> str:
+    """Of a word in lower case: a verb's infinitive, or else a singular or a plain adjective."""
+    from lemminflect import getAllLemmas
+
+    lemmas = getAllLemmas(word)
+    forms = lemmas.get("VERB") or lemmas.get("NOUN") or lemmas.get("ADJ")
+    return min(forms, key=len) if forms else _singular(word)
+
+
+def _verb_key(term: str) -> str:
+    return " ".join(map(base_form, term_key(term).split()))
+
+
 class Topics:
-    """Each topic's name and words, in any letter case and in the plural. The longest wins."""
+    """Each topic's name and words, in any letter case, number and tense. The longest wins."""
 
     def __init__(self, words: Mapping[str, Iterable[str] | str]) -> None:
         self._topics: dict[str, str] = {}
@@ -55,14 +69,18 @@ class Topics:
         if not self._topics:
             raise AspectumError("There are no topics. Write one a line: battery: charge, charger")
         self.names = list(words)
-        self._openings = {word for key in self._topics for word in _TOKEN.findall(key)[:1]}
+        self._by_verb = {_verb_key(key): topic for key, topic in reversed(self._topics.items())}
+        keys = [*self._topics, *self._by_verb]
+        self._openings = {word for key in keys for word in _TOKEN.findall(key)[:1]}
         self._most_tokens = max(len(_TOKEN.findall(key)) for key in self._topics)
         self._opens = Memo[str, bool](self._may_open)
 
     def _may_open(self, chunk: str) -> bool:
         """Whether a topic's word may start in this run of non-space characters."""
         forms = (
-            form for word in _TOKEN.findall(chunk) for form in (term_key(word), word.casefold())
+            form
+            for word in _TOKEN.findall(chunk)
+            for form in (term_key(word), _verb_key(word), word.casefold())
         )
         return not self._openings.isdisjoint(forms)
 
@@ -83,7 +101,8 @@ class Topics:
     def _longest(self, text: str, start: int) -> tuple[Span, str] | None:
         ends = [token.end() for token in islice(_TOKEN.finditer(text, start), self._most_tokens)]
         for end in reversed(ends):
-            if topic := self._topics.get(term_key(text[start:end])):
+            term = text[start:end]
+            if topic := self._topics.get(term_key(term)) or self._by_verb.get(_verb_key(term)):
                 return (start, end), topic
         return None
 
