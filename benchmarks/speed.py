@@ -23,7 +23,7 @@ from contextlib import chdir
 from itertools import cycle, islice
 from pathlib import Path
 
-from extractors import extractors
+from extractors import extractors, general
 from measure import aspectum, measure, show
 from networks import networks
 from reviews import analyze
@@ -254,6 +254,7 @@ PARTS = {
         imdb,
         analyze,
         extractors,
+        general,
         networks,
         scaling,
     )
@@ -271,9 +272,6 @@ def main() -> None:
     parser.add_argument("--peer-rates")
     parser.add_argument("--peer-command")
     parser.add_argument("--family", action="append", choices=FAMILIES, help="scaling: only these")
-    parser.add_argument(
-        "--analyzer", type=lambda name: Path(name).absolute(), help="analyze: one trained already"
-    )
     options = parser.parse_intermixed_args()
     options.override = f"vectors.path={options.vectors}"
     os.environ["ASPECTUM_CACHE"] = str(cache_folder())

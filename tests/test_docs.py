@@ -9,8 +9,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_OTHER_DATA = re.compile(
-    r"data=(restaurant|laptop|imdb|files)|experiment=(?!analyzer |distil )| reviews\.csv"
-    r"|checkpoints/(quads|categories)"
+    r"data=(restaurant|laptop|imdb|files(?! data.train=out))|experiment=(?!analyzer |distil )"
+    r"| reviews\.csv|checkpoints/(quads|categories)"
 )
 
 
@@ -19,11 +19,9 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(cli, trained, analyzer, page):
+def test_examples_run(cli, trained, page):
     Path("checkpoints").mkdir()
     Path("checkpoints/my-run").symlink_to(trained / "model")
-    if page.name == "python.md":
-        Path("checkpoints/analyzer").symlink_to(analyzer / "model")
     Path("src").symlink_to(ROOT / "src")
     lines = [line for block in blocks(page, "bash") for line in block.splitlines()]
     commands = [line.replace("python scripts/train.py", "aspectum train") for line in lines]

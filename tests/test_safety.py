@@ -90,16 +90,12 @@ def test_a_stopped_analysis_leaves_no_report(review_model, stop):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        while not list(Path("out").rglob("*.arrow")):
-            process.stdin.write(b"text\n" + b"Good tea\n" * 10_000)
-            process.stdin.flush()
-            time.sleep(0.02)
+        process.stdin.write(b"text\n" + b"Good tea\n" * 100_000)  # more than a pipe holds
+        process.stdin.flush()
         process.send_signal(stop)
         assert process.wait() != 0
         assert b"Traceback" not in process.stderr.read()
-    assert [name.endswith(".partial") for name in os.listdir("out")] == [True] * (
-        stop == signal.SIGKILL
-    )
+    assert not Path("out").exists()
 
 
 def test_a_taggers_settings_cannot_name_code(analyzer):

@@ -4,6 +4,7 @@ Run it again after an interruption. A finished step is skipped, and a training r
 """
 
 import argparse
+import pickle
 import subprocess
 import sys
 from functools import cached_property
@@ -15,6 +16,7 @@ import corpus
 import packing
 import student
 import unlabelled
+from joblib import Parallel, delayed
 
 from aspectum.data.extra import EvaluatedTexts
 from aspectum.data.named import PUBLISHED
@@ -23,10 +25,10 @@ from aspectum.files import data_folder
 from aspectum.records import Document
 from aspectum.vectors.cache import VectorSource, open_vectors
 
-SHARD_PASSAGES, TERM_SENTENCES = 5000, 45_000
+SHARD_PASSAGES, TERM_SENTENCES = 5000, 24_000
 _OTHER_SETS = ("semeval", "mams", "aste", "memd", "oats")
-_TEACHER = """model=extractor_encoder epochs=3 batch_size=12 model.frozen_layers=3
-model.encoder_rate=6e-5 model.extra_ratio=1.2"""
+_TEACHER = """model=extractor_encoder epochs=1 batch_size=10 model.frozen_layers=3
+model.encoder_rate=6e-5 model.extra_ratio=1.6"""
 _STUDENT = """model=extractor model.layers=2 model.narrowed=96 model.respell=true
 model.tune_embeddings=true model.tuned_words=8000 model.extra_spans=false epochs=4 batch_size=64
 model.learning_rate=0.004 model.anneal=true model.averaging=0 model.weight_decay=0.05
@@ -74,10 +76,13 @@ class Recipe:
         corpus.write(self.file("terms"), terms)
 
     def answers(self) -> None:
-        rounding = ["--bfloat16"] * (self.options.precision == "bf16-mixed")
-        for path in (self.file("terms"), *self._shards()):
-            if not (labels := path.with_suffix(".csv")).exists():
-                _run("label", self.work / "teacher", path, "-o", labels, *rounding)
+        import teaching  # loads torch
+
+        teacher, bfloat16 = self.work / "teacher", self.options.precision == "bf16-mixed"
+        waiting = [p for p in (self.file("terms"), *self._shards()) if not _answers(p).exists()]
+        Parallel(n_jobs=-1, batch_size=1, verbose=11)(
+            delayed(teaching.answer)(teacher, path, _answers(path), bfloat16) for path in waiting
+        )
 
     def vectors(self) -> None:
         if not (self.work / "vectors").exists():
@@ -89,11 +94,15 @@ class Recipe:
         if self.file("taught").exists():
             return
         random = Random(0)
-        taught = [d for path in self._shards() for d in corpus.read(path.with_suffix(".csv"))]
+        taught = [
+            student.lesson(text, found)
+            for path in self._shards()
+            for text, found in zip(corpus.texts(path), _read_answers(path), strict=True)
+        ]
         own = corpus.read(self.file("dmaste")) + corpus.written(6000, self.held, random)
         short = [each for each in taught if len(each.text) < 120][:12_000]
         named = student.words_of_opinions(short + corpus.written(3000, self.held, random), random)
-        judged = corpus.read(self.work / "terms.csv")
+        judged = _read_answers(self.file("terms"))
         corpus.write(self.file("named"), [student.careless(d, random) for d in (*judged, *named)])
         corpus.write(self.file("taught"), [student.careless(d, random) for d in own + taught])
 
@@ -129,6 +138,14 @@ class Recipe:
 
 
 STEPS = ["labelled", "teacher", "questions", "answers", "vectors", "lessons", "student", "pack"]
+
+
+def _answers(questions: Path) -> Path:
+    return questions.with_suffix(".answers")
+
+
+def _read_answers(questions: Path) -> list:
+    return pickle.loads(_answers(questions).read_bytes())
 
 
 def _run(*arguments: object) -> None:

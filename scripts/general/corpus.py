@@ -16,7 +16,7 @@ from aspectum.data.opinions import read_opinions
 from aspectum.data.table import ReadOptions
 from aspectum.data.writing import opinion_header, opinion_rows
 from aspectum.files import atomic_file
-from aspectum.records import Document, words_key
+from aspectum.records import Document, Example, words_key
 
 SOURCE_DOMAINS = [f"dmaste_{name}" for name in ("beauty", "electronics", "fashion", "home")]
 OTHER_DOMAINS = [f"dmaste_{name}" for name in ("book", "grocery", "pet", "toy")]
@@ -106,3 +106,13 @@ def read(path: Path) -> list[Document]:
 
 def texts(path: Path) -> list[str]:
     return pl.read_parquet(path)["text"].to_list()
+
+
+def terms(path: Path) -> list[Example]:
+    """Of a file without labels. One of texts alone has none."""
+    if "aspect" not in (table := pl.read_parquet(path)):
+        return []
+    return [
+        Example(text, tuple((int(each), int(each) + len(aspect)) for each in starts.split()))
+        for text, aspect, starts in table["text", "aspect", "start"].rows()
+    ]

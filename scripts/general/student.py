@@ -13,12 +13,14 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from aspectum.data.edits import rewritten
 from aspectum.files import draft_folder
 from aspectum.records import Document, Opinion
+from aspectum.tasks.finding import Found
 from aspectum.text.encoding import Numberer
 from aspectum.text.tokens import Tokenizer
 from aspectum.vectors.table import WordVectors, write_vectors
 
 _WORDS, _DIM = 64_000, 128
 _STEP = 0.025  # a byte then holds up to 3.2, which hardly a number passes
+_SURE, _SURE_ASPECT = 0.14, 0.07  # of a teacher's confidence; chosen on dev
 _STOPS = re.compile(r" ?[.,!;]+(?= |$)")
 _APOSTROPHE = re.compile(r"(?<=n)['’](?=t\b)")
 _WORD = re.compile(r"[A-Za-z]{3,}(?![\w'’])")
@@ -36,6 +38,22 @@ def write_small_vectors(glove: WordVectors, texts: Iterable[str], folder: Path) 
     with draft_folder(folder) as draft:
         write_vectors([(words, vectors)], draft, _STEP)
         draft.rename(folder)
+
+
+def lesson(text: str, found: Sequence[Found]) -> Document:
+    """The teacher's sure opinions, and its best for each other aspect that is likely enough.
+
+    Where an opinion's words end is often in doubt, which lowers every triplet of a sure aspect.
+    """
+    kept: list[Opinion] = []
+    for opinion, confidence, _ in sorted(found, key=lambda each: -each.confidence):
+        new = opinion.aspect and all(opinion.aspect != each.aspect for each in kept)
+        if opinion.opinion and confidence > (_SURE_ASPECT if new else _SURE):
+            if new:  # then it is not also said of nothing
+                kept = [k for k in kept if k.aspect or k.opinion != opinion.opinion]
+            if opinion.aspect or all(k.opinion != opinion.opinion for k in kept):
+                kept.append(opinion)
+    return Document(text, tuple(kept))
 
 
 def careless(document: Document, random: Random) -> Document:

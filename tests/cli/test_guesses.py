@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from datetime import date
 from pathlib import Path
 
@@ -46,7 +47,8 @@ def test_ratings(cli, review_model, cases, name, column, scale, shown):
     err = cli("analyze", review_model, cases / name, "-o", "out").err
     assert f"rating {column!r}; ratings from {scale}; cells that could not be read: 0." in err
     assert json.loads(Path("out/columns.json").read_text())["rating"] == column
-    assert all(f"Rated {each} " in page() for each in shown)
+    steps = json.loads(re.search(r'"rating":(\[.*?\])', page())[1])
+    assert {*map(str, shown)} <= {*steps}
 
 
 @given(st.sampled_from(["{}", "{}.0", "{},0", "{}/5", " {} stars", "{}.0 out of 5 Stars"]))

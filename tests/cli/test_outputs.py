@@ -97,6 +97,7 @@ def test_an_analysis_replaces_only_its_own_files(cli, refused, analyzer, review_
     cli("analyze", analyzer / "model", reviews, "-o", "out")
     cli("analyze", review_model, reviews, "-o", "out")
     assert [path.name for path in sorted(Path("out").glob("*.csv"))] == [
+        "changes.csv",
         "predictions.csv",
         "skipped.csv",
     ]

@@ -91,6 +91,10 @@ class Findings:
     def is_polar(self) -> bool:
         return {"negative", "positive"} <= {*self.labels}
 
+    @property
+    def group_name(self) -> str:
+        return self.request.by or "product"
+
     @cached_property
     def groups(self) -> list[str]:
         """The most reviewed first."""

@@ -5,6 +5,7 @@ The lists are of the language, and of no kind of product.
 
 import re
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import Stemmer
 
@@ -45,6 +46,7 @@ hate dislike disappointed unhappy dissatisfied unsatisfied unimpressed unpleasan
 regret annoying frustrating irritating upset angry sad sorry shame ridiculous stupid
 pathetic mediocre meh average nasty disgusting gross yuck negative complaint complain return avoid
 fan care bother mistake fail failure wrong fix please pls plz special downside drawback flaw"""
+_DEGREES = {"big", "bigger", "biggest", "huge", "small", "minor", "main", "serious"}
 _MANNER = "easy easily hard difficult impossible simple difficulty trouble pain hassle full"
 
 
@@ -74,7 +76,12 @@ def _key_if_telling(word: str) -> str | None:
 
 def telling_words(phrase: str) -> dict[str, str]:
     """By their keys. "hard" is one only where no word says what is hard."""
-    words = (w.removesuffix("'s") for w in _WORD.findall(phrase.lower().replace("’", "'")))
+    found = [w.removesuffix("'s") for w in _WORD.findall(phrase.lower().replace("’", "'"))]
+    words = (
+        word
+        for word, after in pairwise([*found, "a"])
+        if word not in _DEGREES or after in _function_words()  # "too big", but no "big problem"
+    )
     telling = {key: word for word in words if (key := _key_if_telling(word))}
     return {key: w for key, w in telling.items() if key not in _keys(_MANNER)} or telling
 

@@ -178,8 +178,6 @@ class TextNetwork:
         """When predicting. On a CPU, a batch should stay in the processor's cache."""
         if self.device != "cpu":
             return 16_384
-        if self.mixed:  # each batch rounds all the weights anew
-            return 4096
         if self.is_large:
             return 1024
         return 8192 if self.settings.backbone == "vectors" else 2048 // self.settings.layers

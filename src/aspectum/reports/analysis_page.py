@@ -122,7 +122,7 @@ class _Data:
             "whole": findings.whole_reviews,
             "enough": ENOUGH,
             "level": FALSE_DISCOVERIES,
-            "by": findings.roles["product"],
+            "by": findings.group_name,
             "opens": findings.product,
             "product": self.groups,
             "period": self.periods.dt.strftime(findings.period_format or "%Y").to_list(),
