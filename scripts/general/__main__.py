@@ -56,14 +56,14 @@ class Recipe:
             return
         for name, own in corpus.labelled_sets(self.held, Random(0)).items():
             corpus.write(self.file(name), own)
-        dev = corpus.documents(corpus.OTHER_DOMAINS, "dev")
-        corpus.write(self.file("dev_small"), dev[::3])  # an encoder is slow
-        corpus.write(self.file("dev"), dev)
-        corpus.write(self.file("test"), corpus.documents(corpus.OTHER_DOMAINS, "test"))
+        for split, step in (("dev", 4), ("test", 16)):
+            own = corpus.documents(corpus.OTHER_DOMAINS, split)
+            corpus.write(self.file(f"{split}_small"), own[::step])  # an encoder is slow
+            corpus.write(self.file(split), own)
 
     def teacher(self) -> None:
         precision = f"trainer.precision={self.options.precision}"
-        self._train("teacher", "dmaste", "dev_small", _OTHER_SETS, *_TEACHER.split(), precision)
+        self._train("teacher", "dmaste", "_small", _OTHER_SETS, *_TEACHER.split(), precision)
 
     def questions(self) -> None:
         if self.file("terms").exists():
@@ -109,7 +109,7 @@ class Recipe:
     def student(self) -> None:
         vectors, extra = f"vectors.path={self.work / 'vectors'}", ("named", "semeval", "mams")
         self._train(
-            "student", "taught", "dev", extra, *_STUDENT.split(), vectors, "trainer.devices=2"
+            "student", "taught", "", extra, *_STUDENT.split(), vectors, "trainer.devices=2"
         )
 
     def pack(self) -> None:
@@ -119,7 +119,7 @@ class Recipe:
         labelled = self.held.without(corpus.documents(names, "train"))
         asked = [text for path in self._shards() for text in corpus.texts(path)]
         train = [*(each.text for each in labelled), *asked]
-        packing.pack(self.work / "student", train, corpus.texts(self.file("dev")))
+        packing.pack(self.work / "student", train, corpus.read(self.file("dev")))
 
     def graph(self) -> None:
         packing.pack_graph()
@@ -127,10 +127,10 @@ class Recipe:
     def _shards(self) -> list[Path]:
         return sorted(self.work.glob("passages*.parquet"))[: self.options.shards]
 
-    def _train(self, name: str, train: str, dev: str, extra: tuple[str, ...], *more: str) -> None:
+    def _train(self, name: str, train: str, size: str, extra: tuple[str, ...], *more: str) -> None:
         if (self.work / name / "model.json").exists():
             return
-        splits = {"train": train, "dev": dev, "test": "test"}
+        splits = {"train": train, "dev": f"dev{size}", "test": f"test{size}"}
         data = [f"data.{split}={self.file(own)}" for split, own in splits.items()]
         data.append(f"data.extra=[{','.join(str(self.file(each)) for each in extra)}]")
         folders = [f"checkpoint={self.work / name}", f"run_dir={self.work / name}-run"]

@@ -72,22 +72,27 @@ def test_a_ledger_cannot_claim_a_file_outside_its_folder(cli):
     assert Path("outside.yaml").is_file()
 
 
-def test_folders_without_a_ledger_can_be_replaced(cli, analyzer, reviews):
+def test_folders_without_a_ledger_can_be_replaced(cli, reviews):
     shutil.copytree(STORED / "run-1", "run")
     shutil.copytree(STORED / "memnet_plus-1", "model")
     Path("model/notes.txt").touch()
     assert cli("train", *FOLDERS).code == 0
     assert {*os.listdir("model")} == {LEDGER, "model.json", "seen.safetensors", "notes.txt"}
-    for command in (
-        ["analyze", analyzer / "model", reviews, "-o", "out"],
-        ["report", STORED, "-o", "out"],
-        ["communities", "sample", "--plots", "out"],
-    ):
+    for command in (["report", STORED, "-o", "out"], ["communities", "sample", "--plots", "out"]):
         cli(*command)
         Path("out", LEDGER).unlink()
-        Path("out/columns.json").unlink(missing_ok=True)
         assert cli(*command).code == 0
         shutil.rmtree("out")
+
+    Path("out").mkdir()
+    for name, start in {  # as version 0.2.0 began them
+        "report.html": "<!doctype html>\ndefault-src 'none'\n<title>What the reviews in a.csv say",
+        "aspects.csv": "row,aspect,start,end,prediction,confidence,p_negative,topic,sentence\n",
+        "skipped.csv": "row,row_in_file,reason\n",
+    }.items():
+        Path("out", name).write_text(start)
+    assert cli("analyze", reviews, "-o", "out").code == 0
+    assert "battery" in Path("out/aspects.csv").read_text()
 
 
 def test_an_analysis_replaces_only_its_own_files(cli, refused, analyzer, review_model, reviews):

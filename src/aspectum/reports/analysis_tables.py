@@ -67,7 +67,7 @@ def skipped(findings: Findings) -> pl.DataFrame:
 
 
 def sheet(findings: Findings, count: int) -> pl.DataFrame:
-    """Drawn at random, so that a score on them h The reviews take turns."""
+    """Drawn at random, so that a score on them holds for the file. The reviews take turns."""
     model, different = findings.request.model, findings.reviews["text"].unique(maintain_order=True)
     drawn = different.sample(min(2 * count, len(different)), shuffle=True, seed=0).to_list()
     if findings.whole_reviews:
