@@ -27,7 +27,7 @@ from aspectum.vectors.cache import VectorSource, open_vectors
 
 SHARD_PASSAGES, TERM_SENTENCES = 5000, 24_000
 _OTHER_SETS = ("semeval", "mams", "aste", "memd", "oats")
-_TEACHER = """model=extractor_encoder epochs=1 batch_size=10 model.frozen_layers=3
+_TEACHER = """model=extractor_encoder epochs=2 batch_size=10 model.frozen_layers=3
 model.encoder_rate=6e-5 model.extra_ratio=1.6"""
 _STUDENT = """model=extractor model.layers=2 model.narrowed=96 model.respell=true
 model.tune_embeddings=true model.tuned_words=8000 model.extra_spans=false epochs=4 batch_size=64
@@ -62,8 +62,12 @@ class Recipe:
             corpus.write(self.file(split), own)
 
     def teacher(self) -> None:
-        precision = f"trainer.precision={self.options.precision}"
-        self._train("teacher", "dmaste", "_small", _OTHER_SETS, *_TEACHER.split(), precision)
+        import teaching  # loads torch
+
+        encoder = self.work / "roberta-base"
+        teaching.write_encoder(encoder)
+        more = f"model.encoder={encoder}", f"trainer.precision={self.options.precision}"
+        self._train("teacher", "dmaste", "_small", _OTHER_SETS, *_TEACHER.split(), *more)
 
     def questions(self) -> None:
         if self.file("terms").exists():
@@ -108,9 +112,7 @@ class Recipe:
 
     def student(self) -> None:
         vectors, extra = f"vectors.path={self.work / 'vectors'}", ("named", "semeval", "mams")
-        self._train(
-            "student", "taught", "", extra, *_STUDENT.split(), vectors, "trainer.devices=2"
-        )
+        self._train("student", "taught", "", extra, *_STUDENT.split(), vectors, "trainer.devices=2")
 
     def pack(self) -> None:
         names = [

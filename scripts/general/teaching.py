@@ -8,6 +8,7 @@ from pathlib import Path
 
 import corpus
 import torch
+import transformers
 from torch import Tensor, nn
 
 import aspectum
@@ -15,8 +16,16 @@ from aspectum.files import atomic_file
 from aspectum.models.base import Model
 from aspectum.models.labelling import judged
 
+_ENCODER = "FacebookAI/roberta-base"
 _FLOOR = 0.05  # the least confidence that is kept
 _SAMPLE = 64  # texts on which the size of each layer's inputs is measured
+
+
+def write_encoder(folder: Path) -> None:
+    """Without dropout, whose random numbers take a third of a step on a CPU."""
+    rates = {"attention_probs_dropout_prob": 0.0, "hidden_dropout_prob": 0.0}
+    transformers.AutoModel.from_pretrained(_ENCODER, **rates).save_pretrained(folder)
+    transformers.AutoTokenizer.from_pretrained(_ENCODER).save_pretrained(folder)
 
 
 class ByteLinear(nn.Module):

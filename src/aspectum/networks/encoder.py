@@ -113,6 +113,8 @@ def _open(name: str, config: dict[str, Any], saved: Path | None) -> Any:
             saved / ENCODER_FOLDER if saved else Path(name).expanduser().as_posix(),
             config=transformers.AutoConfig.for_model(**_without_code(config)),
             dtype=torch.float32,
+            # On a CPU, the fused attention trains more slowly than the plain one.
+            attn_implementation=None if saved or torch.cuda.is_available() else "eager",
             trust_remote_code=False,
             output_loading_info=True,
             use_safetensors=True if saved else None,
