@@ -3,24 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations_with_replacement
 from pathlib import Path
 from random import Random
 
 from corpus import as_typed
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from teaching import Answer
 
 from aspectum.data.edits import rewritten
+from aspectum.evaluation.matching import matches
 from aspectum.files import draft_folder
 from aspectum.records import Document, Opinion
-from aspectum.tasks.finding import Found
+from aspectum.tasks import TRIPLETS
 from aspectum.text.encoding import Numberer
 from aspectum.text.tokens import Tokenizer
 from aspectum.vectors.table import WordVectors, write_vectors
 
 _WORDS, _DIM = 64_000, 128
 _STEP = 0.025  # a byte then holds up to 3.2, which hardly a number passes
-_SURE, _SURE_ASPECT = 0.14, 0.07  # of a teacher's confidence; chosen on dev
+_BARS = (0.05, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.4, 0.5)  # of the teachers' confidence
 _STOPS = re.compile(r" ?[.,!;]+(?= |$)")
 _APOSTROPHE = re.compile(r"(?<=n)['’](?=t\b)")
 _WORD = re.compile(r"[A-Za-z]{3,}(?![\w'’])")
@@ -40,20 +43,47 @@ def write_small_vectors(glove: WordVectors, texts: Iterable[str], folder: Path) 
         draft.rename(folder)
 
 
-def lesson(text: str, found: Sequence[Found]) -> Document:
-    """The teacher's sure opinions, and its best for each other aspect that is likely enough.
+def lesson(text: str, answer: Answer, likely: float, sure: float) -> Document:
+    """The teachers' sure opinions, and their best for each other aspect that is likely enough.
 
     Where an opinion's words end is often in doubt, which lowers every triplet of a sure aspect.
     """
     kept: list[Opinion] = []
-    for opinion, confidence, _ in sorted(found, key=lambda each: -each.confidence):
+    for opinion, confidence in sorted(answer.items(), key=lambda each: -each[1]):
+        if any(_rivals(opinion, each) for each in kept):
+            continue
         new = opinion.aspect and all(opinion.aspect != each.aspect for each in kept)
-        if opinion.opinion and confidence > (_SURE_ASPECT if new else _SURE):
+        if opinion.opinion and confidence > (likely if new else sure):
             if new:  # then it is not also said of nothing
                 kept = [k for k in kept if k.aspect or k.opinion != opinion.opinion]
             if opinion.aspect or all(k.opinion != opinion.opinion for k in kept):
                 kept.append(opinion)
     return Document(text, tuple(kept))
+
+
+def _rivals(first: Opinion, second: Opinion) -> bool:
+    """Teachers may give one pair two labels, or one span two ends."""
+    spans = zip(*((next(iter(o.aspect), None), o.opinion) for o in (first, second)), strict=True)
+    overlap = any(a and b and a != b and a[0] < b[1] and b[0] < a[1] for a, b in spans)
+    return overlap or first[1:3] == second[1:3]
+
+
+def best_bars(dev: Sequence[Document], answers: Sequence[Answer]) -> tuple[float, float]:
+    """The `likely` and `sure` that make the best lessons, by triplets and terms together."""
+    true = [TRIPLETS.items(each.opinions, each) for each in dev]
+
+    def scores(bars: tuple[float, float]) -> tuple[float, float]:
+        lessons = (lesson(d.text, own, *bars) for d, own in zip(dev, answers, strict=True))
+        found = [TRIPLETS.items(own.opinions, d) for own, d in zip(lessons, dev, strict=True)]
+        return matches(found, true).f1, TRIPLETS.breakdown(found, true)[1]["aspect and polarity"].f1
+
+    best = max(combinations_with_replacement(_BARS, 2), key=lambda bars: sum(scores(bars)))
+    print(
+        "The teachers on dev, with bars {}: triplets {:.1%}, terms {:.1%}".format(
+            best, *scores(best)
+        )
+    )
+    return best
 
 
 def careless(document: Document, random: Random) -> Document:

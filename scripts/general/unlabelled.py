@@ -28,7 +28,7 @@ _WEIGHTS |= {"flipkart_laptops": 1.5, "skytrax_seats_lounges": 1.5}
 _TERM_WEIGHTS = {"yelp_restaurants": 12, "subjqa_restaurants": 5, "flipkart_laptops": 4}
 _TERM_WEIGHTS |= {"blitzer_electronics": 8, "dmaste_electronics": 6, "subjqa_electronics": 5}
 _USUAL_WEIGHT = 0.7
-_PASSAGES_OF_A_REVIEW = 3
+_PASSAGES_OF_A_REVIEW = 4
 _SINGLE_SENTENCES = 0.3  # the share of passages that are taken apart
 
 
@@ -64,7 +64,7 @@ def terms(
     texts = {
         name: [
             each
-            for review in random.sample(own, min(len(own), 3000))
+            for review in random.sample(own, min(len(own), 8000))
             for each in sentences_of(review)
         ]
         for name, own in reviews.items()
