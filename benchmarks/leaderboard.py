@@ -22,7 +22,8 @@ from aspectum.networks.settings import EncoderPairSettings
 from aspectum.records import Example, documents_of
 from aspectum.reports.figures import figure, legend_below
 from aspectum.reports.study import Group, build_studies, describe
-from aspectum.reports.study_tables import markdown, with_margin
+from aspectum.reports.markup import markdown
+from aspectum.reports.study_tables import with_margin
 from aspectum.reports.terminal import percent
 
 SETS = ("restaurant", "laptop", "twitter", "mams")

@@ -10,7 +10,8 @@ from aspectum.experiment.record import find_runs, read_run
 from aspectum.reports.figures import figure, legend_below
 from aspectum.reports.study import Group, Study, build_studies
 from aspectum.reports.study_plots import draw_line
-from aspectum.reports.study_tables import markdown, with_margin
+from aspectum.reports.markup import markdown
+from aspectum.reports.study_tables import with_margin
 
 HOPS = range(1, 10)
 LOCATIONS = ["none", 1, 2, 3, 4]

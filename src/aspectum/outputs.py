@@ -27,7 +27,7 @@ from aspectum.files import (
     write_json,
 )
 
-Kind = Literal["model", "run", "analysis", "report", "plots"]
+Kind = Literal["model", "run", "analysis", "report", "comparison", "plots"]
 Ledger = dict[str, dict[str, list[str]]]  # kind -> file -> the checksums that it may have
 
 LEDGER = ".aspectum.json"
@@ -57,7 +57,8 @@ _USUAL: dict[Kind, list[str]] = {
         *("report.html", "aspects.csv", "predictions.csv", "skipped.csv", "columns.json"),
         *("summary.csv", "changes.csv"),
     ],
-    "report": ["report.html", "report.md", "results.tex", "results.csv"],
+    "report": ["report.html", "report.md", "results.tex", "results.csv", "table.tex"],
+    "comparison": ["comparison.html", "differences.csv", "slices.csv"],
     "plots": ["spectrum.png", "layout.png"],
 }
 # Versions up to 0.2.0 kept no ledger. Their files are known by how they begin.
@@ -161,7 +162,7 @@ class OutputFolder:
         }
 
     def _unrecorded_files(self) -> list[str]:
-        starts = _WITHOUT_LEDGER[self.kind]
+        starts = _WITHOUT_LEDGER.get(self.kind, {})
         names = [name for name in starts if _begins_with(self.path / name, starts[name])]
         if names and self.kind in ("model", "run"):
             return _USUAL[self.kind]

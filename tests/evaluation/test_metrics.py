@@ -66,10 +66,26 @@ def test_spread_over_seeds():
 def test_the_paired_test_counts_a_sentence_once():
     first, second = np.random.default_rng(0).integers(0, 2, (2, 50)).astype(float)
     expected = stats.ttest_rel(first, second).pvalue
+    first, second = first[None], second[None]
     assert paired_p_value(first, second, np.arange(50)) == pytest.approx(expected)
     repeated = (np.tile(each, 3) for each in (first, second, np.arange(50)))
     assert paired_p_value(*repeated) == pytest.approx(expected)
     assert paired_p_value(first, first, np.arange(50)) == 1
+
+
+def test_seeds_that_scatter_undo_a_difference():
+    sentences, draw = np.arange(2000), np.random.default_rng(0)
+
+    def seeds(*accuracies):
+        return draw.random((len(accuracies), len(sentences))) < np.array(accuracies)[:, None]
+
+    assert paired_p_value(seeds(0.84, 0.84, 0.84), seeds(0.8, 0.8, 0.8), sentences) < 0.01
+    assert paired_p_value(seeds(0.84, 0.84, 0.84), seeds(0.7, 0.84, 0.86), sentences) > 0.3
+    alike = [
+        paired_p_value(*(seeds(*draw.normal(0.8, 0.02, 5)) for _ in "ab"), sentences)
+        for _ in range(300)
+    ]
+    assert np.mean(np.array(alike) < 0.05) < 0.07
 
 
 def test_holm():

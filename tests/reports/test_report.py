@@ -1,6 +1,7 @@
 import csv
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,8 @@ import pytest
 
 from aspectum.cli.main import main
 from aspectum.experiment.record import find_runs, read_run
+from aspectum.reports.markup import latex_text, markdown
 from aspectum.reports.study import build_studies
-from aspectum.reports.study_tables import latex, markdown
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +71,59 @@ def test_the_files_of_a_report(cli, runs):
     assert Path("report/results.tex").read_text().count(r"\begin{tabular}") == 4
 
 
+@pytest.fixture
+def two_models(runs):
+    """memnet, and the majority class, with two seeds each."""
+    found = [(run.folder, run.record.settings) for run in map(read_run, find_runs(runs))]
+    own = [folder for folder, s in found if (s.get("hops"), s.get("epochs")) == (2, 8)]
+    study = next(each for each in build_studies(map(read_run, find_runs(runs))) if each.groups[2:])
+    return [*own, *(run.folder for run in study.of_model("majority")[0].runs)]
+
+
+def test_the_table_for_a_paper(cli, refused, two_models):
+    out = cli("report", *two_models, "-o", "report", "--spread", "sd").out
+    scores = [100 * read_run(folder).metrics.test.accuracy for folder in two_models]
+    best = rf"{np.mean(scores[:2]):.1f} $\pm$ {np.std(scores[:2], ddof=1):.1f}"
+    table = Path("report/table.tex").read_text()
+    assert rf"memnet & \textbf{{{best}}} &" in table
+    assert rf"majority & {scores[2]:.1f} $\pm$ 0.0$^\dagger$ &" in table
+    assert r"\multicolumn{2}{c}{sample}" in table
+    assert r"\label{tab:results}" in table
+    sentence = out.splitlines()[0]
+    assert sentence.startswith("On sample, memnet is best on dev")
+    assert sentence.endswith("significantly above majority.")
+    page = Path("report/report.html").read_text()
+    assert page.index(sentence) < page.index("<table")
+    assert "“aspects disagree”: accuracy in" in page
+
+    assert "too few seeds" in cli("report", *two_models[1:], "-o", "report", "--columns=accuracy").out
+    assert not re.search("dagger|Macro", Path("report/table.tex").read_text())
+    assert "no column 'f2'" in refused("report", *two_models, "-o", "report", "--columns=f2")
+    assert "has the score arts" in refused("report", *two_models, "-o", "report", "--columns=arts")
+
+
+def test_a_setting_that_differs_between_models_is_shown(runs):
+    memnet = next(r for r in map(read_run, find_runs(runs)) if r.record.settings.get("epochs") == 1)
+    other = read_run(memnet.folder)
+    other.record.model = "other"
+    other.record.settings |= {"epochs": 3, "its_own": 1}
+    (study,) = build_studies([memnet, other])
+    assert [group.differences for group in study.groups] == ["epochs=1", "epochs=3"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_the_latex_compiles(cli, two_models):
+    for folder in two_models:
+        record = shutil.copytree(folder, Path("runs", folder.name)) / "run.json"
+        record.write_text(record.read_text().replace('"sample"', r'"[a_b] 5% $^~ & é \\x{"'))
+    cli("report", "runs", "-o", ".")
+    body = r"\begin{document}\input{table}\input{results}\ref{tab:results}\end{document}"
+    Path("paper.tex").write_text(r"\documentclass{article}\usepackage{booktabs}" + body)
+    done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], capture_output=True, input=b"")
+    assert done.returncode == 0, done.stdout
+    assert r"\newlabel{tab:results}" in Path("paper.aux").read_text()
+
+
 def test_names_and_labels_stay_text(cli):
     name = "=<b>$x^$ & co.csv"
     Path(name).write_text(
@@ -80,7 +134,7 @@ def test_names_and_labels_stay_text(cli):
     assert "<b>" not in Path("report/report.html").read_text()
     assert Path("report/results.csv").read_text().splitlines()[1].startswith("'=<b>")
     assert markdown([["a|<b>*_c_d"]]).startswith(r"| a\|\<b\>\*\_c_d |")
-    assert r"\textbackslash{}input\{x\} 5\% \$ a\_b" in latex([[r"\input{x} 5% $ a_b"]], "")
+    assert r"\textbackslash{}input\{x\} 5\% \$ a\_b" in latex_text(r"\input{x} 5% $ a_b")
 
 
 def test_no_runs_or_a_damaged_one_leave_the_earlier_report(cli, refused, runs):

@@ -129,6 +129,20 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     report = command("report", "tables and plots over finished runs", model=False)
     report.add_argument("runs", type=Path, nargs="+", metavar="RUNS", help="folders that hold runs")
     report.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    report.add_argument(
+        "--columns", metavar="NAMES", help="of the paper's table, such as accuracy,macro_f1,arts"
+    )
+    report.add_argument(
+        "--spread", choices=["interval", "sd", "none"], default="interval", help="what follows ±"
+    )
+    report.add_argument(
+        "--every-row", action="store_true", help="in the paper's table; else each model's best"
+    )
+
+    compare = command("compare", "show where one run is right and the other wrong", model=False)
+    for name in ("RUN_A", "RUN_B"):
+        compare.add_argument(name.lower(), type=Path, metavar=name, help="a run's folder")
+    compare.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
 
     communities = command("communities", "find the communities of a network", model=False)
     _add_network_options(communities)

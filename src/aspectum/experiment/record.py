@@ -80,6 +80,14 @@ def read_run(folder: Path) -> Run:
     return Run(folder, record, read_json(folder / METRICS, Metrics))
 
 
+def read_config(run: Run) -> dict[str, Any]:
+    path = run.folder / CONFIG
+    try:
+        return msgspec.yaml.decode(path.read_bytes(), type=dict[str, Any])
+    except msgspec.DecodeError as error:
+        raise AspectumError(f"{path} is damaged.") from error
+
+
 def find_runs(root: Path) -> list[Path]:
     """The finished runs in and below a folder. Unfinished ones are in hidden folders."""
     if not root.is_dir():

@@ -1,5 +1,6 @@
 """What every plot shares, and the plots that runs and reports both draw."""
 
+import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -25,13 +26,18 @@ _STYLE: Any = {
 
 @contextmanager
 def figure(
-    path: Path, columns: int = 1, size: tuple[float, float] = (5, 3.8), *, pdf: bool = False
+    path: Path,
+    columns: int = 1,
+    size: tuple[float, float] = (5, 3.8),
+    *,
+    rows: int = 1,
+    pdf: bool = False,
 ) -> Iterator[list[Axes]]:
-    """Yield a row of axes, each of `size` inches, then save them to `path`, and as PDF too."""
+    """Yield a grid's axes, each of `size` inches, then save them to `path`, and as PDF too."""
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        drawing = Figure((size[0] * columns, size[1]), layout="constrained")
-        yield list(drawing.subplots(1, columns, squeeze=False)[0])
+        drawing = Figure((size[0] * columns, size[1] * rows), layout="constrained")
+        yield list(drawing.subplots(rows, columns, squeeze=False).flat)
         drawing.savefig(path, format="png")
         if pdf:
             drawing.savefig(path.with_suffix(".pdf"))
@@ -40,7 +46,9 @@ def figure(
 def legend_below(axes: Axes) -> None:
     """The axes' legend under the whole figure, where it covers no line."""
     handles, labels = axes.get_legend_handles_labels()
-    columns = min(max(150 // (max(map(len, labels)) + 6), 1), len(labels))
+    room = int(15 * axes.figure.bbox_inches.width)  # type: ignore[union-attr]  # in characters
+    columns = min(max(room // (max(map(len, labels)) + 6), 1), len(labels))
+    labels = [textwrap.fill(label, room - 6) for label in labels]
     axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns)
 
 
@@ -104,10 +112,10 @@ class Curve(NamedTuple):
 
 
 def draw_curves(path: Path, curves: Sequence[Curve], title: str) -> None:
-    """ROC and precision-recall curves, side by side."""
+    """ROC and precision-recall curves, one above the other, so that a phone shows them."""
     from sklearn import metrics
 
-    with figure(path, columns=2, size=(5, 4.4)) as (roc, precision_recall):
+    with figure(path, rows=2) as (roc, precision_recall):
         roc.plot([0, 1], [0, 1], ":", color="grey", linewidth=1, label="chance")
         for index, (name, truth, scores, colour) in enumerate(curves):
             if truth.all() or not truth.any():

@@ -8,6 +8,7 @@ import polars as pl
 _SLICE_ROWS = 50_000
 _FORMULA = r"^[=+\-@\t\r]"
 _NUMBER = r"^[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
+UNGUARDED = pl.col(pl.String).str.replace(f"^'({_FORMULA[1:]})", "$1")  # undoes `csv_bytes`
 
 
 def csv_bytes(frame: pl.DataFrame, separator: str = ",") -> bytes:

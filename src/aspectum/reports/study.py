@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from aspectum.data.dataset import IN_TRAINING
 from aspectum.data.splits import text_numbers
-from aspectum.errors import AspectumError
 from aspectum.evaluation.matching import f1_shares
-from aspectum.evaluation.significance import Spread, holm, paired_p_value, spread
-from aspectum.experiment.record import OPINIONS, PREDICTIONS, Run, RunRecord
+from aspectum.evaluation.significance import LEVEL, Spread, holm, paired_p_value, spread
+from aspectum.experiment.record import Run, RunRecord
 from aspectum.files import digest
+from aspectum.reports.answers import item_counts, read_predictions
 from aspectum.settings import setting_text
 
 _PRESETS = ("features.name", "normaliser.name")
@@ -32,6 +31,7 @@ class Group:
     settings: dict[str, Any]
     runs: list[Run]
     label: str = ""  # the settings that tell it from the model's other groups
+    differences: str = ""  # those, and all others in which it differs from any group
 
     @property
     def name(self) -> str:
@@ -64,17 +64,26 @@ class Group:
 
     @cached_property
     def right(self) -> np.ndarray:
-        """For each test example, the share of seeds that got it right; or its text's part in F1."""
+        """(seeds, test examples): whether each was right; or else each text's part in F1."""
         if self.metric == "f1":
-            return np.mean([f1_shares(_item_counts(run)) for run in self.runs], axis=0)
+            return np.array([f1_shares(item_counts(run)) for run in self.runs])
         tables = (read_predictions(run, "label", "prediction") for run in self.runs)
-        return np.mean([(t["label"] == t["prediction"]).to_numpy() for t in tables], axis=0)
+        return np.array([(t["label"] == t["prediction"]).to_numpy() for t in tables])
 
 
 class Comparison(NamedTuple):
     first: Group
     second: Group
     p_value: float  # corrected for the other comparisons in its table
+
+    @property
+    def has_seeds(self) -> bool:
+        """With one seed, p says nothing of other seeds."""
+        return min(len(self.first.runs), len(self.second.runs)) > 1
+
+    @property
+    def is_significant(self) -> bool:
+        return self.has_seeds and self.p_value < LEVEL
 
 
 @dataclass
@@ -94,17 +103,17 @@ class Study:
 
     @cached_property
     def against_best(self) -> list[Comparison]:
-        return self._compare([(self.groups[0], other) for other in self.groups[1:]])
+        return self.compare([(self.groups[0], other) for other in self.groups[1:]])
 
     @cached_property
     def between_models(self) -> list[Comparison]:
-        return self._compare(list(combinations(self.best_of_each_model, 2)))
+        return self.compare(list(combinations(self.best_of_each_model, 2)))
 
-    def _compare(self, pairs: list[tuple[Group, Group]]) -> list[Comparison]:
+    def compare(self, pairs: list[tuple[Group, Group]]) -> list[Comparison]:
         if not pairs:
             return []
         if (first := self.groups[0]).metric == "f1":
-            sentences = np.arange(len(first.right))
+            sentences = np.arange(first.right.shape[1])
         else:
             sentences = text_numbers(read_predictions(first.runs[0], "text")["text"])
         p_values = holm([paired_p_value(a.right, b.right, sentences) for a, b in pairs])
@@ -126,10 +135,12 @@ def build_studies(runs: Iterable[Run]) -> list[Study]:
         seeded = [[by_seed[seed] for seed in sorted(by_seed)] for by_seed in by_settings.values()]
         groups = [Group(each[0].record.model, each[0].record.settings, each) for each in seeded]
         study = Study(_title(groups[0].runs[0].record), groups)
+        shared = _varying_where_given(groups)
         for model in {group.model for group in groups}:
             keys = list(dict.fromkeys([*varying(study.of_model(model)), *_ALWAYS_NAMED]))
             for group in study.of_model(model):
                 group.label = describe(group.settings, keys)
+                group.differences = describe(group.settings, dict.fromkeys(keys + shared))
         groups.sort(key=lambda group: (-round(group.mean("dev"), 9), group.name))
         studies.append(study)
     titles = [study.title for study in studies]
@@ -164,39 +175,17 @@ def varying(groups: Sequence[Group]) -> list[str]:
     return [key for key in keys if kinds(key) > 1 and not follows(key)]
 
 
+def _varying_where_given(groups: Sequence[Group]) -> list[str]:
+    """A setting that a model lacks is no difference: that is part of being another model."""
+    keys = dict.fromkeys(key for group in groups for key in group.settings)
+    holders = {k: tuple(i for i, g in enumerate(groups) if k in g.settings) for k in keys}
+    found = {own: varying([groups[index] for index in own]) for own in {*holders.values()}}
+    return [key for key, own in holders.items() if key in found[own]]
+
+
 def describe(settings: dict[str, Any], keys: Iterable[str]) -> str:
     given = (key for key in keys if key in settings and (settings[key] or key not in _ALWAYS_NAMED))
     return " ".join(f"{key.removesuffix('.name')}={setting_text(settings[key])}" for key in given)
-
-
-def read_predictions(run: Run, *columns: str) -> pl.DataFrame:
-    path = run.folder / PREDICTIONS
-    try:
-        table = pl.read_csv(path.read_bytes(), columns=list(columns), infer_schema=False)
-    except pl.exceptions.PolarsError as error:
-        raise AspectumError(f"{path} is damaged: {str(error).splitlines()[0]}") from error
-    if len(table) != run.metrics.test.examples:
-        raise AspectumError(f"{path} is cut off: it lacks some of the test examples.")
-    return table
-
-
-def _item_counts(run: Run) -> np.ndarray:
-    """(texts, 3): how many of each test text's items are right, found and true."""
-    path, test = run.folder / OPINIONS, run.metrics.test
-    try:
-        items = pl.read_csv(
-            path.read_bytes(), columns=["document", "true", "confidence"], infer_schema=False
-        )
-        texts, true = items["document"].cast(int).to_numpy(), (items["true"] == "true").to_numpy()
-    except pl.exceptions.PolarsError as error:
-        raise AspectumError(f"{path} is damaged: {str(error).splitlines()[0]}") from error
-    if true.sum() != test.true_items or test.seen is None:
-        raise AspectumError(f"{path} is cut off: it lacks some of the test items.")
-    found, size = (
-        items["confidence"].is_not_null().to_numpy(),
-        test.seen.of - test.seen.examples * test.seen.left_out,
-    )
-    return np.stack([np.bincount(texts, each, size) for each in (true & found, found, true)], 1)
 
 
 def metric_name(group: Group) -> str:

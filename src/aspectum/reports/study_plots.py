@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from aspectum.reports.answers import read_predictions
 from aspectum.reports.figures import (
     Curve,
     draw_confusion,
@@ -18,7 +19,7 @@ from aspectum.reports.figures import (
     figure,
     legend_below,
 )
-from aspectum.reports.study import Group, Study, describe, metric_name, read_predictions, varying
+from aspectum.reports.study import Group, Study, describe, metric_name, varying
 from aspectum.reports.terminal import percent
 from aspectum.settings import setting_text
 
@@ -40,7 +41,7 @@ def draw_study(study: Study, folder: Path, number: int) -> list[Plot]:
     for best in study.best_of_each_model[:_MAX_MODELS]:
         plots += _heat_map(study.of_model(best.model), path(best.model, "heat-map"))
         if histories := [run.record.history for run in best.runs if run.record.history]:
-            with figure(learning := path(best.model, "learning"), columns=2) as (loss, accuracy):
+            with figure(learning := path(best.model, "learning"), rows=2) as (loss, accuracy):
                 draw_learning(loss, accuracy, histories, best.model)
             plots.append((learning, f"Learning curves of {best.name}, one line a seed."))
         scores = [run.metrics.test for run in best.runs]
@@ -77,7 +78,7 @@ def _against(study: Study, key: str, path: Path) -> Iterator[Plot]:
     drawn = [(label, groups) for label, groups in lines.items() if len(groups) > 1]
     if not drawn:
         return
-    with figure(path, columns=2, pdf=True) as panels:
+    with figure(path, rows=2, pdf=True) as panels:
         for axes, split in zip(panels, ("dev", "test"), strict=True):
             for label, groups in sorted(drawn[:_MAX_LINES]):
                 draw_line(axes, groups, key, split, label)
@@ -101,7 +102,7 @@ def _curves(study: Study, path: Path) -> Iterator[Plot]:
     curves = []
     for group in study.groups[:_MAX_LINES]:
         table = read_predictions(group.runs[0], "label", f"p_{labels[1]}")
-        truth = table["label"].is_in([labels[1], f"'{labels[1]}"])  # as a spreadsheet needs it
+        truth = table["label"] == labels[1]
         curves.append(Curve(group.name, truth.to_numpy(), table[:, 1].cast(float).to_numpy()))
     draw_curves(path, curves, f"'{labels[1]}' on the test set")
     yield path, "ROC and precision-recall curves of the rows best on dev, each with its first seed."
@@ -120,7 +121,7 @@ def _heat_map(groups: list[Group], path: Path) -> Iterator[Plot]:
         if all(group.settings.get(key) == best.get(key) for key in held)
     }
     rows, columns = _values(groups, down), _values(groups, across)
-    with figure(path, columns=2, pdf=True) as panels:
+    with figure(path, rows=2, pdf=True) as panels:
         for axes, split in zip(panels, ("dev", "test"), strict=True):
             means = [
                 [cells[r, c].mean(split) if (r, c) in cells else None for c in columns]

@@ -13,6 +13,10 @@ def percent(share: float | None) -> str:
     return "" if share is None else f"{100 * share:.1f}"
 
 
+def p_text(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
 def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
     """The first `left` columns are aligned left, the others right."""
     rows = [[printable(cell) for cell in row] for row in rows]
