@@ -78,11 +78,14 @@ def test_folders_without_a_ledger_can_be_replaced(cli, reviews):
     Path("model/notes.txt").touch()
     assert cli("train", *FOLDERS).code == 0
     assert {*os.listdir("model")} == {LEDGER, "model.json", "seen.safetensors", "notes.txt"}
-    for command in (["report", STORED, "-o", "out"], ["communities", "sample", "--plots", "out"]):
-        cli(*command)
-        Path("out", LEDGER).unlink()
-        assert cli(*command).code == 0
-        shutil.rmtree("out")
+    cli("communities", "sample", "--plots", "plots")
+    Path("plots", LEDGER).unlink()
+    assert cli("communities", "sample", "--plots", "plots").code == 0
+
+    Path("report").mkdir()
+    Path("report/report.md").write_text("# Results\n\nScores are percentages")
+    Path("report/results.csv").write_text("data,model,seeds,dev_accuracy_mean")
+    assert cli("report", STORED / "run-1", "-o", "report").code == 0
 
     Path("out").mkdir()
     for name, start in {  # as version 0.2.0 began them
