@@ -16,7 +16,7 @@ from aspectum.experiment.choices import choices
 from aspectum.models import checks
 from aspectum.models.calibration import fit_temperature
 from aspectum.models.registry import KINDS
-from aspectum.networks.settings import EncoderSettings, RecurrentSettings
+from aspectum.networks.settings import EncoderSettings, ReaderSettings, RecurrentSettings
 from aspectum.outputs import LEDGER
 from aspectum.records import Document, Opinion
 from aspectum.runtime.engines import TorchEngine
@@ -49,7 +49,7 @@ def fitted(request, new_job, vector_file):
         encoder = request.getfixturevalue("minilm")
         overrides += [f"model.encoder={encoder}", "model.frozen_layers=5", "epochs=1"]
         overrides += ["model.encoder_rate=0.001", "model.learning_rate=0.002"]
-    elif isinstance(settings, RecurrentSettings):
+    elif isinstance(settings, RecurrentSettings | ReaderSettings):
         overrides += ["epochs=3", "model.hidden=32", "model.learning_rate=0.01"]
     job = new_job(*overrides)
     data = load_dataset(job.run.data)

@@ -55,7 +55,8 @@ class NeuralClassifier(Model):
         vocabulary.extend([each.text for each in own + others])
         inputs = TrainingAspects(vocabulary, own, others, self.labels, self.settings)
         held = AspectInputs(vocabulary, self._sentences(dev), inputs.by_aspect)
-        return self.network.fit(inputs, held, Objective(), len(self.labels), options)
+        objective = Objective(smoothing=getattr(self.settings, "label_smoothing", 0))
+        return self.network.fit(inputs, held, objective, len(self.labels), options)
 
     def _sentences(self, examples: Sequence[Example]) -> list[Sentence]:
         return sentences_of(examples, np.eye(len(self.labels))[self.targets(examples)])

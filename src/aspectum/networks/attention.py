@@ -10,11 +10,16 @@ from aspectum.errors import AspectumError
 recorded: ContextVar[list[Tensor] | None] = ContextVar("attention weights", default=None)
 
 
+def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
+    """Over the last axis. An empty memory gives 0."""
+    return torch.where(mask, scores, -1e30).softmax(-1) * mask
+
+
 class MaskedSoftmax(nn.Module):
     """Scores (B, T) to weights. `explain` shows those of every call, as one hop each."""
 
     def forward(self, scores: Tensor, mask: Tensor) -> Tensor:
-        weights = torch.where(mask, scores, -1e30).softmax(-1) * mask  # an empty memory gives 0
+        weights = masked_softmax(scores, mask)
         if (hops := recorded.get()) is not None:
             hops.append(weights)
         return weights

@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from aspectum.networks.batch import Batch
 from aspectum.networks.network import dropout
+from aspectum.networks.reader import backwards
 from aspectum.networks.settings import RecurrentSettings, WordSettings
 from aspectum.networks.vocabulary import Words
 
@@ -53,7 +54,7 @@ class Recurrent(Embedding):
         forward = self.lstms[index * self.directions](inputs)[0]  # (S, T, hidden)
         if self.directions == 1:
             return forward
-        backward = turned(self.lstms[2 * index + 1](turned(inputs, batch))[0], batch)
+        backward = backwards(self.lstms[2 * index + 1], inputs, batch.lengths)
         return torch.cat([forward, backward], -1)
 
     def forward(self, batch: Batch) -> Tensor:
@@ -69,11 +70,3 @@ class Recurrent(Embedding):
         if self.training:
             states = dropout(states, self.settings.state_dropout, len(states), 1, self.width)
         return states
-
-
-def turned(values: Tensor, batch: Batch) -> Tensor:
-    """Each passage (S, T, d) backwards within its own length, so padding is never read first."""
-    count, steps = batch.words.shape
-    mirror = (batch.lengths[:, None] - 1 - torch.arange(steps, device=values.device)).clamp(min=0)
-    mirror = mirror + steps * torch.arange(count, device=values.device)[:, None]
-    return functional.embedding(mirror, values.reshape(-1, values.shape[2]))

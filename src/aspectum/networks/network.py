@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from aspectum.networks.batch import Batch
 
@@ -36,8 +37,23 @@ def token_mask(batch: Batch) -> Tensor:
 
 def aspect_mean(states: Tensor, batch: Batch) -> Tensor:
     """(B, d), from each aspect's own copy of its passage (B, T, d)."""
-    inside = (batch.offset == 0).to(states.dtype)
+    return masked_mean(states, batch.offset == 0)
+
+
+def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
+    """(B, d), from (B, T, d) and (B, T)."""
+    inside = mask.to(states.dtype)
     return weighted_sum(inside / inside.sum(1, keepdim=True), states)
+
+
+def aspect_tokens(states: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+    """Each aspect's own states (B, A, d) out of its passage's (S, T, d), and their mask (B, A)."""
+    outside, steps = (batch.offset != 0).long(), batch.offset.shape[1]
+    lengths = steps - outside.sum(1, keepdim=True)  # (B, 1)
+    order = (torch.arange(steps, device=states.device) + steps * outside).argsort(1)
+    places = order[:, : lengths.max()]  # (B, A)
+    own = functional.embedding(places + steps * batch.passage[:, None], states.flatten(0, 1))
+    return own, outside.gather(1, places) == 0
 
 
 def weighted_sum(weights: Tensor, states: Tensor) -> Tensor:

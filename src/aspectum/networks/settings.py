@@ -140,6 +140,41 @@ class RamSettings(RecurrentSettings, frozen=True):
     hops: HopCount = 3
 
 
+class ReaderSettings(WordSettings, frozen=True):
+    """The head has recurrent layers of its own, which read the word vectors."""
+
+    epochs: Count = 16
+    patience: Count | None = 3
+    learning_rate: Positive = 0.002
+    hidden: Width = 96  # of each direction
+    state_dropout: Rate = 0.3  # of the numbers in the states
+
+
+class TNetSettings(ReaderSettings, frozen=True):
+    hidden: Width = 50
+    hops: HopCount = 2  # layers of transformation, which share their weights
+    filters: Width = 50
+    reach: Count = 40  # words from the aspect at which a word's weight is 0
+
+
+class MultiHeadSettings(EncoderSettings, frozen=True):
+    hidden: Width = 256  # of all heads together
+    heads: Count = 8
+
+    def __post_init__(self) -> None:
+        if self.hidden % self.heads:
+            raise ValueError("hidden must be a multiple of heads")
+
+
+class AenSettings(MultiHeadSettings, frozen=True):
+    label_smoothing: Rate = 0.2  # the share of a target that is spread over all labels
+
+
+class LcfSettings(MultiHeadSettings, frozen=True):
+    focus: Literal["weight", "mask"] = "weight"  # the paper's CDW and CDM
+    radius: Natural = 3  # tokens on each side of the aspect that are its local context
+
+
 class EncoderPairSettings(EncoderSettings, frozen=True):
     backbone: ClassVar[Backbone] = "pair_encoder"
 

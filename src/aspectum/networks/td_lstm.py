@@ -15,8 +15,11 @@ class TdLstm(nn.Module):
         self.hidden, self.classify = settings.hidden, nn.Linear(width, classes)
 
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
-        inside = (batch.offset == 0).int()  # (B, T)
-        first, last = inside.argmax(1), inside.cumsum(1).argmax(1)  # (B,)
-        forward = states[batch.passage, last][:, : self.hidden]  # (B, hidden)
-        backward = states[batch.passage, first][:, self.hidden :]
-        return self.classify(torch.cat([forward, backward], 1))
+        return self.classify(through_aspect(states, batch.passage, batch.offset, self.hidden))
+
+
+def through_aspect(states: Tensor, rows: Tensor, offset: Tensor, hidden: int) -> Tensor:
+    """(B, 2 hidden): the forward state at each aspect's end, and the backward one at its start."""
+    inside = (offset == 0).int()  # (B, T)
+    first, last = inside.argmax(1), inside.cumsum(1).argmax(1)  # (B,)
+    return torch.cat([states[rows, last][:, :hidden], states[rows, first][:, hidden:]], 1)

@@ -27,15 +27,15 @@ class Objective:
     metrics: tuple[str, ...] = ("accuracy", "macro_f1")
     monitor: str | None = None  # the metric that chooses the epoch, if the loss is no guide
 
-    def __init__(self, class_weights: np.ndarray | None = None) -> None:
-        self.class_weights = class_weights
+    def __init__(self, class_weights: np.ndarray | None = None, smoothing: float = 0) -> None:
+        self.class_weights, self.smoothing = class_weights, smoothing
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         """Summed over the batch."""
         from torch.nn.functional import cross_entropy
 
         weights = None if self.class_weights is None else outputs.new_tensor(self.class_weights)
-        return cross_entropy(outputs, targets, weights, reduction="sum")
+        return cross_entropy(outputs, targets, weights, reduction="sum", label_smoothing=self.smoothing)
 
     def divergence(self, first: Tensor, second: Tensor) -> Tensor:
         """Between two passes with different dropout, for R-Drop (Liang et al. 2021)."""
