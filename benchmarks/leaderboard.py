@@ -21,8 +21,8 @@ from aspectum.models.registry import KINDS
 from aspectum.networks.settings import EncoderPairSettings
 from aspectum.records import Example, documents_of
 from aspectum.reports.figures import figure, legend_below
-from aspectum.reports.study import Group, build_studies, describe
 from aspectum.reports.markup import markdown
+from aspectum.reports.study import Group, build_studies, describe
 from aspectum.reports.study_tables import with_margin
 from aspectum.reports.terminal import percent
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from aspectum.experiment.record import find_runs, read_run
 from aspectum.reports.figures import figure, legend_below
+from aspectum.reports.markup import markdown
 from aspectum.reports.study import Group, Study, build_studies
 from aspectum.reports.study_plots import draw_line
-from aspectum.reports.markup import markdown
 from aspectum.reports.study_tables import with_margin
 
 HOPS = range(1, 10)

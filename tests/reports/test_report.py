@@ -96,7 +96,9 @@ def test_the_table_for_a_paper(cli, refused, two_models):
     assert page.index(sentence) < page.index("<table")
     assert "“aspects disagree”: accuracy in" in page
 
-    assert "too few seeds" in cli("report", *two_models[1:], "-o", "report", "--columns=accuracy").out
+    assert (
+        "too few seeds" in cli("report", *two_models[1:], "-o", "report", "--columns=accuracy").out
+    )
     assert not re.search("dagger|Macro", Path("report/table.tex").read_text())
     assert "no column 'f2'" in refused("report", *two_models, "-o", "report", "--columns=f2")
     assert "has the score arts" in refused("report", *two_models, "-o", "report", "--columns=arts")

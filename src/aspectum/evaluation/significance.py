@@ -20,7 +20,9 @@ def spread(values: Sequence[float]) -> Spread:
     if count < 2:
         return Spread(mean, None, None)
     deviation = float(np.std(values, ddof=1))
-    return Spread(mean, deviation, float(special.stdtrit(count - 1, 0.975) * deviation / count**0.5))
+    return Spread(
+        mean, deviation, float(special.stdtrit(count - 1, 0.975) * deviation / count**0.5)
+    )
 
 
 def paired_p_value(first: np.ndarray, second: np.ndarray, sentences: np.ndarray) -> float:

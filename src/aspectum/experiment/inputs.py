@@ -22,7 +22,7 @@ from aspectum.models.base import Model
 from aspectum.models.calibration import fit_temperature
 from aspectum.models.registry import registered
 from aspectum.models.seen import SeenTexts
-from aspectum.models.store import load_model, model_digest, read_seen
+from aspectum.models.store import load_model, model_digest, read_seen, teacher_folders
 from aspectum.networks.settings import WordTaggerSettings
 from aspectum.pretrained import model_folder
 from aspectum.provenance import code_hash, source_hash
@@ -51,9 +51,11 @@ class JobInputs:
             self.task = job.task or (POLARITY if self.data.train[0].spans else REVIEW)
         for summary in self.data.summaries:
             log.info(summary)
-        for key, folder in (("reuse", job.run.reuse), ("model.teacher", job.teacher)):
-            if folder:
-                self._refuse_leak(f"{key}={folder}", read_seen(model_folder(folder)))
+        self.teachers = teacher_folders(job.teacher) if job.teacher else []
+        for folder in self.teachers:
+            self._refuse_leak(f"model.teacher={folder}", read_seen(folder))
+        if reuse := job.run.reuse:
+            self._refuse_leak(f"reuse={reuse}", read_seen(model_folder(reuse)))
         with self.timed("vectors"):
             self.vectors = self._vectors()
         self.settings = self._settings()
@@ -138,11 +140,11 @@ class JobInputs:
         settings |= flatten({name: part for name, part in parts.items() if part})
         if given := [*job.callbacks, *filter(None, [job.scheduler])]:
             settings["python"] = "+".join(map(_described, given))
-        for key, folder in (("model.teacher", job.teacher), ("init", run.init)):
-            if folder:
-                settings[key] = folder
-                settings[f"{key}.fingerprint"] = model_digest(model_folder(folder))
+        if self.teachers:
+            settings["model.teacher.fingerprint"] = "+".join(map(model_digest, self.teachers))
         if run.init:
+            settings["init"] = run.init
+            settings["init.fingerprint"] = model_digest(model_folder(run.init))
             settings["vectors"] = self.vectors and "init's"
         if run.tagger:
             settings |= flatten(msgspec.to_builtins(run.tagger), "tagger.")

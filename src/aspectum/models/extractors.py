@@ -16,7 +16,6 @@ from aspectum.models.base import Model
 from aspectum.models.neural import CHUNK, NeuralClassifier
 from aspectum.networks.batch import scoring_rows
 from aspectum.networks.passages import TextPassages, different_texts
-from aspectum.pretrained import model_folder
 from aspectum.records import Document, Example, Opinion, examples_of
 from aspectum.tasks import CATEGORIES, Task
 from aspectum.tasks.categories import CategoryInputs, CategoryObjective
@@ -95,7 +94,9 @@ class OpinionModel(NeuralClassifier):
     def _teachers_labels(self, options: FitOptions) -> list[Document]:
         if not self.settings.teacher:
             return []
-        folder = model_folder(self.settings.teacher)
+        folder, *others = store.teacher_folders(self.settings.teacher)
+        if others:
+            raise AspectumError(f"An extractor takes one teacher, such as {folder}.")
         teacher = store.load_model(folder, options.device)
         if not isinstance(teacher, OpinionModel) or (teacher.task, teacher.labels) != (
             self.task,

@@ -17,7 +17,6 @@ from aspectum.models.text_network import TextNetwork
 from aspectum.networks.batch import Batch, scoring_rows
 from aspectum.networks.passages import AspectPassages, Tokens, different_texts
 from aspectum.networks.settings import EncoderSettings
-from aspectum.pretrained import model_folder
 from aspectum.records import Example, examples_of
 from aspectum.tasks.polarity import AspectInputs, TrainingAspects
 from aspectum.training.distillation import mark_terms, soft_labelled, variants
@@ -64,16 +63,18 @@ class NeuralClassifier(Model):
     def _taught(
         self, own: list[Sentence], train: Sequence[Example], options: FitOptions
     ) -> list[Sentence]:
-        folder = model_folder(self.settings.teacher)
-        manifest = store.read_manifest(folder)
-        if [*manifest.label_counts] != self.labels or manifest.task in ("review", "categories"):
-            raise AspectumError(
-                f"The teacher {folder} must judge aspects, as {', '.join(self.labels)}."
-            )
-        self.seen |= store.read_seen(folder)
+        folders = store.teacher_folders(self.settings.teacher)
+        for folder in folders:
+            manifest = store.read_manifest(folder)
+            if [*manifest.label_counts] != self.labels or manifest.task in ("review", "categories"):
+                raise AspectumError(
+                    f"The teacher {folder} must judge aspects, as {', '.join(self.labels)}."
+                )
+            self.seen |= store.read_seen(folder)
 
         def teacher(examples: Sequence[Example]) -> np.ndarray:
-            return store.load_model(folder, options.device).predict_proba(examples)
+            models = (store.load_model(each, options.device) for each in folders)
+            return np.mean([each.predict_proba(examples) for each in models], axis=0)
 
         unlabelled = [
             Example(text, spans)
@@ -84,9 +85,8 @@ class NeuralClassifier(Model):
             variants(own, self.labels, self.settings.taught_variants),
             mark_terms(unlabelled, train),
         )
-        return [
-            s for each in asked for s in soft_labelled(each, store.model_digest(folder), teacher)
-        ]
+        name = "+".join(map(store.model_digest, folders))
+        return [sentence for each in asked for sentence in soft_labelled(each, name, teacher)]
 
     def _batches(
         self, examples: Sequence[Example], tokenise: Callable[[list[str]], Tokens]

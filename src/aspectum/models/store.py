@@ -12,6 +12,7 @@ from aspectum.models.migrations import stored_languages, upgrade_manifest
 from aspectum.models.registry import kind_named
 from aspectum.models.seen import SeenTexts
 from aspectum.networks.settings import TaggerSettings
+from aspectum.pretrained import model_folder
 from aspectum.settings import parse_settings
 from aspectum.tasks import POLARITY, TASKS, Task
 from aspectum.vectors.cache import cached_vectors, open_vectors
@@ -30,6 +31,13 @@ def model_digest(folder: Path) -> str:
     return digest(
         [sha256(p) for p in (_manifest_path(folder), *sorted(folder.glob("*.safetensors")))]
     )
+
+
+def teacher_folders(name: str) -> list[Path]:
+    """A saved model, or all those in a folder, such as the seeds of a sweep."""
+    folder = model_folder(name)
+    inside = [] if (folder / MANIFEST).exists() else sorted(folder.glob(f"[!.]*/{MANIFEST}"))
+    return [each.parent for each in inside] or [folder]
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from aspectum.networks.batch import Batch
+from aspectum.networks.multi_head import MultiHead
 from aspectum.networks.network import aspect_tokens, masked_mean, token_mask
 from aspectum.networks.settings import AenSettings
-from aspectum.networks.multi_head import MultiHead
 
 
 class Aen(nn.Module):

@@ -1,6 +1,5 @@
 """Attention over attention (Huang, Ou and Carley 2018)."""
 
-import torch
 from torch import Tensor, nn
 
 from aspectum.networks.attention import MaskedSoftmax, masked_softmax

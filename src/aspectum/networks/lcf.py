@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from aspectum.networks.batch import Batch
+from aspectum.networks.multi_head import MultiHead
 from aspectum.networks.network import aspect_mean, token_mask
 from aspectum.networks.settings import LcfSettings
-from aspectum.networks.multi_head import MultiHead
 
 
 class Lcf(nn.Module):

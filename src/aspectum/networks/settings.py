@@ -43,7 +43,7 @@ class NetworkSettings(TrainingSettings, frozen=True):
     backbone: ClassVar[Backbone]
 
     augment: Augmentation = Augmentation()
-    teacher: str | None = None  # a saved model's folder
+    teacher: str | None = None  # a saved model's folder, or a folder of several to average
     taught_variants: Natural = 1  # of each training sentence, for the teacher to label
     extra_ratio: Positive | None = None  # other rows in an epoch for each own one; None for all
 

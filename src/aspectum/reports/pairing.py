@@ -52,7 +52,10 @@ def paired_answers(first: Run, second: Run) -> pl.DataFrame:
         if finding:
             found = pl.col(f"confidence_{name}").is_not_null()
             answer = pl.when(found).then(pl.lit(FOUND)).otherwise(pl.lit(NOT_FOUND))
-            paired, right = paired.with_columns(answer.alias(f"answer_{name}")), found == pl.col("true")
+            paired, right = (
+                paired.with_columns(answer.alias(f"answer_{name}")),
+                found == pl.col("true"),
+            )
         paired = paired.with_columns(right.alias(f"right_{name}"))
     return paired.drop("repeat")
 

@@ -37,7 +37,9 @@ def _shares(paired: pl.DataFrame, side: str, texts: np.ndarray) -> np.ndarray:
     if "true" not in paired:
         return paired[f"right_{side}"].to_numpy()
     true, found = paired["true"].to_numpy(), (paired[f"answer_{side}"] == FOUND).to_numpy()
-    return f1_shares(np.stack([np.bincount(texts, each) for each in (true & found, found, true)], 1))
+    return f1_shares(
+        np.stack([np.bincount(texts, each) for each in (true & found, found, true)], 1)
+    )
 
 
 def _slices(paired: pl.DataFrame, trained_on: Set[str] | None) -> Iterator[tuple[str, pl.Expr]]:

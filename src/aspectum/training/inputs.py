@@ -35,7 +35,9 @@ class Objective:
         from torch.nn.functional import cross_entropy
 
         weights = None if self.class_weights is None else outputs.new_tensor(self.class_weights)
-        return cross_entropy(outputs, targets, weights, reduction="sum", label_smoothing=self.smoothing)
+        return cross_entropy(
+            outputs, targets, weights, reduction="sum", label_smoothing=self.smoothing
+        )
 
     def divergence(self, first: Tensor, second: Tensor) -> Tensor:
         """Between two passes with different dropout, for R-Drop (Liang et al. 2021)."""
