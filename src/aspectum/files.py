@@ -8,14 +8,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import platformdirs
 
 from aspectum.errors import AspectumError
-
-T = TypeVar("T")
 
 _DRAFT_PREFIX, _DRAFT_SUFFIX = ".aspectum-", ".partial"
 
@@ -40,7 +38,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:16]
 
 
-def read_json(path: Path, shape: type[T]) -> T:
+def read_json[T](path: Path, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(path.read_bytes(), type=shape)
     except msgspec.DecodeError as error:
@@ -51,7 +49,7 @@ class _Versioned(msgspec.Struct):
     format_version: int
 
 
-def read_versioned_json(path: Path, shape: type[T], newest: int) -> T:
+def read_versioned_json[T](path: Path, shape: type[T], newest: int) -> T:
     if (version := read_json(path, _Versioned).format_version) > newest:
         raise AspectumError(f"{path} has format version {version}; upgrade Aspectum to open it.")
     return read_json(path, shape)

@@ -1,12 +1,9 @@
 """The last few results of slow work, which the jobs of a sweep share."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
-
-V = TypeVar("V")
 
 
-class Recent(Generic[V]):
+class Recent[V]:
     """For work whose arguments cannot be hashed, so that `functools.lru_cache` cannot take it."""
 
     def __init__(self, size: int) -> None:

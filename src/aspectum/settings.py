@@ -1,13 +1,11 @@
 """Typed settings, checked once where they enter the program."""
 
 import re
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
 from aspectum.errors import AspectumError
-
-T = TypeVar("T")
 
 Count = Annotated[int, msgspec.Meta(ge=1)]
 Natural = Annotated[int, msgspec.Meta(ge=0)]
@@ -20,7 +18,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Base of every group of settings: immutable, and an unknown key is an error."""
 
 
-def parse_settings(values: Any, shape: type[T], owner: str) -> T:
+def parse_settings[T](values: Any, shape: type[T], owner: str) -> T:
     """Check `values` against `shape`; `owner` says in the error whose settings they are."""
     try:
         return msgspec.convert(values, shape)

@@ -29,7 +29,7 @@ class LabelledCorpus:
     corpus: Corpus
     targets: np.ndarray
 
-    def select(self, rows: np.ndarray) -> "LabelledCorpus":
+    def select(self, rows: np.ndarray) -> LabelledCorpus:
         return LabelledCorpus(self.corpus.select(rows), self.targets[rows])
 
 

@@ -185,7 +185,7 @@ class PipelineSettings(Settings, frozen=True):
         if self.search:
             self.candidates()  # so that a mistake in the grid is found before any training
 
-    def candidates(self) -> "list[tuple[dict[str, Any], PipelineSettings]]":
+    def candidates(self) -> list[tuple[dict[str, Any], PipelineSettings]]:
         """Each point of the search's grid: its values, and the settings with those."""
         grid = flatten(self.search.grid) if self.search else {}
         for key, values in grid.items():

@@ -50,7 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         signal.signal(signal.SIGTERM, previous)
         gc.set_threshold(*thresholds)
-        atexit.register(gc.freeze)  # or Python would search all that is loaded on its way out
+        if "triton" not in sys.modules:  # which would report its uncollected objects as leaks
+            atexit.register(gc.freeze)  # or Python would search all that is loaded on its way out
 
 
 def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:

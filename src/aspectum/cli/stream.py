@@ -39,7 +39,7 @@ class Tally:
     repairs: Counter[str] = field(default_factory=Counter)
     explanations: list[Explanation] = field(default_factory=list)
 
-    def add(self, later: "Tally") -> None:
+    def add(self, later: Tally) -> None:
         self.scored += later.scored
         self.failed += later.failed
         self.first_failure = self.first_failure or later.first_failure

@@ -29,7 +29,7 @@ class Sentence(NamedTuple):
     def examples(self) -> list[Example]:
         return [Example(self.text, spans) for spans in self.aspects]
 
-    def edited(self, start: int, end: int, new: str) -> "Sentence":
+    def edited(self, start: int, end: int, new: str) -> Sentence:
         """With text[start:end] replaced. No aspect may lie partly in that stretch."""
         shift = len(new) - (end - start)
         aspects = tuple(

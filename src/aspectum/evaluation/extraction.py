@@ -30,7 +30,7 @@ def terms_of(document: Document) -> dict[Span, str | None]:
 
 
 def evaluate_extraction(
-    model: "Model", documents: Sequence[Document], *, published: bool = False, is_dev: bool = False
+    model: Model, documents: Sequence[Document], *, published: bool = False, is_dev: bool = False
 ) -> Extraction:
     documents = merged(documents)
     seen = model.seen.among((each.text for each in documents), dev=not is_dev)

@@ -34,7 +34,7 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(
-    model: "Model", examples: Sequence[Example], *, published: bool = False, is_dev: bool = False
+    model: Model, examples: Sequence[Example], *, published: bool = False, is_dev: bool = False
 ) -> Evaluation:
     """`is_dev` says that these are the model's own dev examples, which it is bound to know."""
     seen = model.seen.among((each.text for each in examples), dev=not is_dev)
@@ -43,12 +43,12 @@ def evaluate(
     return _scored(model, examples, probabilities, seen, published=published)
 
 
-def _probabilities(model: "Model", examples: Sequence[Example]) -> np.ndarray:
+def _probabilities(model: Model, examples: Sequence[Example]) -> np.ndarray:
     return model.predict_proba(examples)
 
 
 def _scored(
-    model: "Model",
+    model: Model,
     examples: Sequence[Example],
     probabilities: np.ndarray,
     seen: np.ndarray,

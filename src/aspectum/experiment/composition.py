@@ -1,5 +1,6 @@
 """From overrides to a job's config, through Hydra."""
 
+import argparse
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -95,13 +96,16 @@ def resolved(config: DictConfig) -> dict[str, Any]:
 
 def run_hydra(task: Callable[[DictConfig], Any], arguments: list[str]) -> None:
     """As if `task` were a script's main function, and these its command line."""
-    argv, full_error = sys.argv, os.environ.get("HYDRA_FULL_ERROR", "")
-    sys.argv, os.environ["HYDRA_FULL_ERROR"] = [argv[0], *arguments], "1"  # so that it raises
-    try:
-        with _explained():
-            hydra.main(str(CONF), "train", version_base="1.3")(task)()
-    finally:
-        sys.argv, os.environ["HYDRA_FULL_ERROR"] = argv, full_error
+    from unittest.mock import patch  # a slow import
+
+    with (
+        patch.object(sys, "argv", [sys.argv[0], *arguments]),
+        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),  # so that it raises
+        # One of Hydra 1.3's help texts is not a string, which argparse has refused since 3.14.
+        patch.object(argparse.ArgumentParser, "_check_help", lambda *_: None),
+        _explained(),
+    ):
+        hydra.main(str(CONF), "train", version_base="1.3")(task)()
 
 
 @contextmanager

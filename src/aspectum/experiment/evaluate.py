@@ -5,7 +5,7 @@ import platform
 import time
 from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 
 import aspectum
 from aspectum.data.dataset import Dataset, named_test_set
@@ -87,4 +87,4 @@ def _data_record(name: str, data: Dataset, *, in_texts: bool) -> DataRecord:
 @cache
 def _versions() -> dict[str, str]:
     ours = {"aspectum": aspectum.__version__, "python": platform.python_version()}
-    return ours | {library: version(library) for library in _LIBRARIES}
+    return ours | {name: each.version for name in _LIBRARIES for each in distributions(name=name)}

@@ -46,7 +46,7 @@ class Model(ABC):
 
     tasks: ClassVar[tuple[str, ...]] = ("polarity", "review")
     learns_on: ClassVar[bool] = False  # can start from saved weights, and weighs extra data itself
-    kind: "Kind"
+    kind: Kind
 
     def __init__(self, settings: Any, vectors: WordVectors | None = None) -> None:
         self.settings, self.vectors = settings, vectors
@@ -66,7 +66,7 @@ class Model(ABC):
         return False
 
     @classmethod
-    def for_task(cls, task: Task) -> "type[Model]":
+    def for_task(cls, task: Task) -> type[Model]:
         return cls
 
     def fit(
@@ -147,11 +147,11 @@ class Model(ABC):
         return 0
 
     @property
-    def networks(self) -> "list[TextNetwork]":
+    def networks(self) -> list[TextNetwork]:
         return []
 
     @property
-    def module(self) -> "Network":
+    def module(self) -> Network:
         """The trained torch module, with a `backbone` and a `head`. Changes to it take effect."""
         if not self.networks:
             raise AspectumError("This model is no neural network, so it has no torch module.")

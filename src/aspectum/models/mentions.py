@@ -45,7 +45,7 @@ class Placed(NamedTuple):
 
 
 def find_mentions(
-    model: "Model", reviews: Sequence[str], topics: Topics | None
+    model: Model, reviews: Sequence[str], topics: Topics | None
 ) -> tuple[list[Placed], np.ndarray, int]:
     """The mentions in order, their labels' probabilities, and the number of sentences."""
     plain = [PlainText(review) for review in reviews]
@@ -80,6 +80,6 @@ def find_mentions(
     return placed, probabilities, len(sentences)
 
 
-def check_topics(model: "Model", topics: Topics | None) -> None:
+def check_topics(model: Model, topics: Topics | None) -> None:
     if topics and model.task.name in ("review", "categories"):
         raise AspectumError("Topics of your own (--aspects) need a model that judges aspects.")

@@ -35,10 +35,10 @@ class Kind:
         return resolved(self.settings)
 
     @property
-    def model_class(self) -> "type[Model]":
+    def model_class(self) -> type[Model]:
         return resolved(self.model)
 
-    def new(self, settings: Any, vectors: "WordVectors | None", task: "Task") -> "Model":
+    def new(self, settings: Any, vectors: WordVectors | None, task: Task) -> Model:
         model = self.model_class.for_task(task)(settings, vectors)
         model.kind, model.task = self, task
         return model

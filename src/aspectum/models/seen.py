@@ -35,7 +35,7 @@ class SeenTexts:
     def of(cls, train: Iterable[str] = (), dev: Iterable[str] = (), complete: bool = True) -> Self:
         return cls(np.unique(text_hashes(train)), np.unique(text_hashes(dev)), complete)
 
-    def __or__(self, other: "SeenTexts") -> "SeenTexts":
+    def __or__(self, other: SeenTexts) -> SeenTexts:
         train, dev = np.union1d(self.train, other.train), np.union1d(self.dev, other.dev)
         return SeenTexts(train, dev, self.complete and other.complete)
 

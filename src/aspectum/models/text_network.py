@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -31,7 +31,6 @@ from aspectum.vectors.table import WordVectors
 if TYPE_CHECKING:
     from aspectum.networks.network import Network
 
-T = TypeVar("T")
 
 _TUNING, _ENCODER = "backbone.tuning.weight", "backbone.encoder."
 
@@ -52,7 +51,7 @@ class TextNetwork:
         self._lock = RLock()
 
     @property
-    def module(self) -> "Network":
+    def module(self) -> Network:
         """From here on it also makes the predictions, so that a change to it takes effect."""
         with self._lock:
             network = self._trained_module().to(self.device)
@@ -62,7 +61,7 @@ class TextNetwork:
     def weight(self, name: str) -> np.ndarray:
         return self._module.state_dict()[name].cpu().numpy() if self._module else self.weights[name]
 
-    def _trained_module(self) -> "Network":
+    def _trained_module(self) -> Network:
         with self._lock:
             if self._module is None:
                 import torch
@@ -73,7 +72,7 @@ class TextNetwork:
                 self._module = network.eval()
             return self._module
 
-    def _build(self) -> "Network":
+    def _build(self) -> Network:
         from aspectum.networks import backbones, network
 
         settings = self.settings
@@ -93,7 +92,7 @@ class TextNetwork:
         )
 
     @staticmethod
-    def _set_weights(network: "Network", weights: dict[str, np.ndarray], problem: str) -> None:
+    def _set_weights(network: Network, weights: dict[str, np.ndarray], problem: str) -> None:
         import torch
 
         shapes = {n: w.shape for n, w in network.state_dict().items() if not n.startswith(_ENCODER)}
@@ -185,7 +184,7 @@ class TextNetwork:
     def tokenise(self, texts: list[str]) -> Tokens:
         return self.engine.prepare(self.vocabulary.tokenise(texts))
 
-    def run(self, batches: Iterable[tuple[T, Batch]]) -> Iterator[tuple[T, Any]]:
+    def run[T](self, batches: Iterable[tuple[T, Batch]]) -> Iterator[tuple[T, Any]]:
         """The outputs for batches of `tokenise`'s tokens, each with what came beside it."""
         engine = self.engine
         return execute(lambda _, each: (each[0], engine(each[1])), self, batches)
@@ -230,6 +229,6 @@ class TextNetwork:
             self._trained_module()
 
 
-def _own_weights(network: "Network") -> dict[str, np.ndarray]:
+def _own_weights(network: Network) -> dict[str, np.ndarray]:
     state = network.state_dict().items()
     return {name: each.cpu().numpy() for name, each in state if not name.startswith(_ENCODER)}

@@ -111,7 +111,7 @@ class AspectPassages(Passages):
         """Of the tokens in each example's passage."""
         _, starts, ends, _ = self.tokens.located
         rows = self.of_example[examples]
-        stretches = map(slice, self.first[rows], self.first[rows] + self.lengths[rows])
+        stretches = map(slice, self.first[rows], self.first[rows] + self.lengths[rows], strict=True)
         return [[*zip(starts[s].tolist(), ends[s].tolist(), strict=True)] for s in stretches]
 
     def aspect_batch(self, examples: np.ndarray) -> Batch:

@@ -38,7 +38,7 @@ class PaperTable(NamedTuple):
         """With the data set in each column's heading."""
         titles = [title for title, width in self.spans.items() for _ in range(width)]
         corner, *headings = self.rows[0]
-        return [[corner, *map("{}: {}".format, titles, headings)], *self.rows[1:]]
+        return [[corner, *map("{}: {}".format, titles, headings, strict=True)], *self.rows[1:]]
 
 
 def paper_table(

@@ -33,7 +33,7 @@ def slice_scores(paired: pl.DataFrame, trained_on: Set[str] | None) -> pl.DataFr
 
 
 def _shares(paired: pl.DataFrame, side: str, texts: np.ndarray) -> np.ndarray:
-    """Numbers whose mean is the score: one for each example, or for each of an extractor's texts."""
+    """Numbers whose mean is the score: one for each example, or each text of an extractor."""
     if "true" not in paired:
         return paired[f"right_{side}"].to_numpy()
     true, found = paired["true"].to_numpy(), (paired[f"answer_{side}"] == FOUND).to_numpy()

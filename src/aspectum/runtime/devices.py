@@ -21,7 +21,7 @@ def working_gpus() -> tuple[str, int]:
             try:
                 if count and (torch.ones(1, device=kind) + 1).item() == 2:
                     return kind, count
-            except (RuntimeError, AssertionError):
+            except RuntimeError, AssertionError:
                 continue
     return "cpu", 0
 

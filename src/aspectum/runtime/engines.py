@@ -35,7 +35,7 @@ class Engine(Protocol):
 
 
 class TorchEngine:
-    def __init__(self, network: "nn.Module", *, mixed: bool = False) -> None:
+    def __init__(self, network: nn.Module, *, mixed: bool = False) -> None:
         self.network, self.mixed = network, mixed
 
     def prepare(self, tokens: Tokens) -> Tokens:
@@ -71,7 +71,7 @@ def fast_engine(
     key: str,
     settings: NetworkSettings,
     weights: Mapping[str, np.ndarray],
-    module: Callable[[], "nn.Module"],
+    module: Callable[[], nn.Module],
     probes: Callable[[], Sequence[Probe]],
 ) -> Engine:
     """The fastest that agrees with the module. One that did before is used without torch."""
@@ -100,7 +100,7 @@ def fast_engine(
         except Exception as error:  # noqa: BLE001 (a user's module may hold any operation)
             log.debug("No fast path: %s", error)
             continue
-        if all(map(_close, found, expected)):
+        if all(map(_close, found, expected, strict=True)):
             if path != known:
                 _remember(key, path)
             return fast
@@ -109,7 +109,7 @@ def fast_engine(
 
 def _close(found: Any, expected: Any) -> bool:
     if isinstance(expected, tuple):
-        return all(map(_close, found, expected))
+        return all(map(_close, found, expected, strict=True))
     return found.shape == expected.shape and np.allclose(found, expected, 1e-4, 1e-4)
 
 

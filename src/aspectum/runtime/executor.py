@@ -12,12 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain, islice
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
 from aspectum.cores import collect_rarely, cores, threads
 from aspectum.errors import AspectumError
-
-T = TypeVar("T")
 
 # Processes, if the work is mostly Python's. Threads, if it is mostly a library's on one core.
 # Neither, if one batch keeps all cores or a GPU busy.
@@ -35,7 +33,9 @@ class Runnable(Protocol):
     def parallelism(self) -> Parallelism: ...
 
 
-def execute(work: Callable[[Any, Any], T], model: Runnable, blocks: Iterable[Any]) -> Iterator[T]:
+def execute[T](
+    work: Callable[[Any, Any], T], model: Runnable, blocks: Iterable[Any]
+) -> Iterator[T]:
     """`work(model, block)` for each block. Few are held at a time, so the blocks may be endless."""
     stream = iter(blocks)
     head = list(islice(stream, 3))
@@ -58,14 +58,14 @@ def _enter() -> None:
     _inside.worker = True
 
 
-def _in_order(jobs: Iterator[Future[T]], ahead: int) -> Iterator[T]:
+def _in_order[T](jobs: Iterator[Future[T]], ahead: int) -> Iterator[T]:
     pending = deque(islice(jobs, ahead))
     while pending:
         pending.extend(islice(jobs, 1))
         yield pending.popleft().result()
 
 
-def _in_processes(
+def _in_processes[T](
     work: Callable[[Any, Any], T], reopen: Callable[[], Any], blocks: Iterator[Any]
 ) -> Iterator[T]:
     # Forking spares each worker the imports, but is unsafe once a library has started threads.

@@ -172,7 +172,7 @@ class Layout(NamedTuple):
     aspect_bounds: np.ndarray  # (B + 1,)
 
     @classmethod
-    def of(cls, batch: Batch, location: object) -> "Layout":
+    def of(cls, batch: Batch, location: object) -> Layout:
         words, lengths = batch.words[batch.passage], batch.lengths[batch.passage]
         inside, dtype = batch.offset == 0, batch.vectors.dtype
         distance = abs(batch.offset).T.astype(dtype, order="C")

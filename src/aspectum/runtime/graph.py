@@ -46,7 +46,7 @@ def _typed(array: np.ndarray) -> np.ndarray:
     return array.astype(np.int64, copy=False) if array.dtype.kind == "i" else array
 
 
-def export(network: "nn.Module", batch: Batch) -> bytes:
+def export(network: nn.Module, batch: Batch) -> bytes:
     """A line with the names of the weights that it needs, and then the graph.
 
     Raises if the module's Python makes choices by a tensor's values, which a trace would fix.

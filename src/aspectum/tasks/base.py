@@ -36,7 +36,7 @@ class Task(ABC):
     def columns(self, example: Example) -> dict[str, str]:
         """The example as a row of a table that Aspectum can read again."""
 
-    def row_parser(self, table: Table, options: ReadOptions, model: "Model") -> RowParser:
+    def row_parser(self, table: Table, options: ReadOptions, model: Model) -> RowParser:
         """Reads a user's questions from a table."""
         return RowParser(table, options, aspects=self.takes_aspects)
 
@@ -47,7 +47,7 @@ class Task(ABC):
 
     def evaluate(
         self,
-        model: "Model",
+        model: Model,
         documents: Sequence[Document],
         *,
         published: bool = False,

@@ -59,13 +59,13 @@ class Finding(Task):
 
         def f1(threshold: float) -> float:
             kept = ([f.opinion for f in own if f.confidence > threshold] for own in found)
-            return matches([*map(self.items, kept, documents)], true).f1
+            return matches([*map(self.items, kept, documents, strict=True)], true).f1
 
         return max(THRESHOLDS, key=f1)
 
     def evaluate(
         self,
-        model: "Model",
+        model: Model,
         documents: Sequence[Document],
         *,
         published: bool = False,
@@ -79,7 +79,7 @@ class Finding(Task):
     def cross_validate(
         self, fit: Fit, documents: Sequence[Document], folds: int, dev_share: float, seed: int
     ) -> tuple[Scores, list[Scores]]:
-        def fitted(fold: int, others: list[Document]) -> "Model":
+        def fitted(fold: int, others: list[Document]) -> Model:
             return fit(fold, *hold_out_documents(others, dev_share, seed))
 
         pooled, each = self.out_of_fold(fitted, documents, folds, seed)
@@ -87,7 +87,7 @@ class Finding(Task):
 
     def out_of_fold(
         self,
-        fit: Callable[[int, list[Document]], "Model"],
+        fit: Callable[[int, list[Document]], Model],
         documents: Sequence[Document],
         folds: int,
         seed: int,
@@ -116,9 +116,9 @@ class Finding(Task):
             seen,
             model.unrepresentable(documents),
         )
-        return [*map(_Answer, *parts)]
+        return [*map(_Answer, *parts, strict=True)]
 
-    def _score(self, model: "Model", answers: list[_Answer], published: bool) -> Evaluation:
+    def _score(self, model: Model, answers: list[_Answer], published: bool) -> Evaluation:
         def item_sets(own: list[_Answer]) -> tuple[Items, Items]:
             found = [self.items([f.opinion for f in a.found], a.document) for a in own]
             return found, [self.items(a.document.opinions, a.document) for a in own]

@@ -30,7 +30,7 @@ class Terms(Polarity):
 
     def evaluate(
         self,
-        model: "Model",
+        model: Model,
         documents: Sequence[Document],
         *,
         published: bool = False,

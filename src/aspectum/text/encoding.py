@@ -2,12 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 UNKNOWN = 0
 _MEMO_SIZE = 500_000  # bounds the memory of a long stream
@@ -24,7 +21,7 @@ class Ragged(NamedTuple):
         return np.diff(self.bounds)
 
 
-class Memo(dict[K, V]):
+class Memo[K, V](dict[K, V]):
     """A function's results as a dict, so that `map` can look them up without entering Python."""
 
     def __init__(self, compute: Callable[[K], V], size: int = _MEMO_SIZE) -> None:

@@ -26,7 +26,7 @@ class DataModule(pl.LightningDataModule):
         self.train, self.dev, self.batch_size, self.seed = train, dev, batch_size, seed
         self.steps = math.ceil(len(train.lengths) / batch_size)  # in an epoch
 
-    def train_dataloader(self) -> "_Loader":
+    def train_dataloader(self) -> _Loader:
         return _Loader(self._training_steps, self.steps)
 
     def _training_steps(self) -> Iterator[Step]:
@@ -42,7 +42,7 @@ class DataModule(pl.LightningDataModule):
             factor = processes / len(rows) if len(mine) else 0.0
             yield Step(*self.train.batch(mine if len(mine) else rows[:1]), factor)
 
-    def val_dataloader(self) -> "_Loader":
+    def val_dataloader(self) -> _Loader:
         # Every process scores the whole dev set, so each example counts once and all agree.
         batches = list(scoring_rows(self.dev.lengths, _DEV_TOKENS))
         return _Loader(lambda: (Step(*self.dev.batch(rows), 1) for rows in batches), len(batches))

@@ -26,7 +26,7 @@ class VectorSource(Settings, frozen=True):
     name: str | None = None
     path: str | None = None
 
-    def absolute(self) -> "VectorSource":
+    def absolute(self) -> VectorSource:
         """The same source, from whatever folder it is opened."""
         return (
             VectorSource(path=str(Path(self.path).expanduser().absolute())) if self.path else self

@@ -15,6 +15,7 @@ from typing import IO, Any
 import numpy as np
 
 from aspectum.errors import AspectumError
+from aspectum.install_gensim import require_gensim
 from aspectum.vectors.table import VectorChunk
 
 _BLOCK_BYTES = 16 << 20
@@ -136,6 +137,7 @@ def _parse_lines(path: Path, lines: list[bytes], first_number: int, dim: int) ->
 
 
 def _read_binary(path: Path, start: bytes, rest: IO[bytes]) -> VectorChunk:
+    require_gensim("A binary file of vectors")
     from gensim.models import KeyedVectors
 
     with tempfile.TemporaryDirectory() as folder:  # gensim reads paths, not streams

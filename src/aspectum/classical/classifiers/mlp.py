@@ -57,7 +57,7 @@ class Mlp(Classifier):
         self.log = train_network(network, train, dev, objective, settings, problem.options)
         self.arrays = {f"layer{i}": w.numpy() for i, w in enumerate(network.state_dict().values())}
 
-    def _network(self, sizes: list[int]) -> "nn.Module":
+    def _network(self, sizes: list[int]) -> nn.Module:
         from torch import nn
 
         layers: list[nn.Module] = []

@@ -10,6 +10,7 @@ from aspectum.classical.features.block import Block, FeatureWords, Setup
 from aspectum.classical.parts import Arrays, Matrix, nested, prefixed
 from aspectum.classical.settings import PipelineSettings
 from aspectum.errors import AspectumError
+from aspectum.install_gensim import require_gensim
 from aspectum.text.corpus import Corpus
 from aspectum.vectors.table import WordVectors
 
@@ -23,6 +24,8 @@ def check_features(
     chosen = {name for name in _BLOCKS if getattr(settings.features, name)}
     if not aspects and ("index" in chosen or chosen <= {"nearby"}):
         raise AspectumError("These features describe an aspect, and the data has no aspects.")
+    if "doc2vec" in chosen:
+        require_gensim("doc2vec")
     means = settings.features.mean_vectors
     if means and means.source == "pretrained" and not vectors:
         raise AspectumError("These features need pretrained vectors: give vectors.path=FILE.")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -12,8 +12,6 @@ from scipy import sparse
 from aspectum.classical.parts import Arrays, Matrix
 from aspectum.text.corpus import Corpus
 from aspectum.vectors.table import WordVectors
-
-T = TypeVar("T")
 
 LEARNED_DIM = 100  # of word2vec and doc2vec, unless embedding_dim says otherwise
 
@@ -102,7 +100,7 @@ def word_rarity(texts: Texts) -> np.ndarray:
     return inverse_frequency(np.bincount(counts.indices, minlength=width), len(texts.corpus))
 
 
-def shuffled_once_each(documents: Iterable[T], seed: int) -> list[T]:
+def shuffled_once_each[T](documents: Iterable[T], seed: int) -> list[T]:
     """Sentences come once an aspect, and gensim learns badly from a file sorted by label."""
     different = list(dict.fromkeys(documents))
     return [different[index] for index in np.random.default_rng(seed).permutation(len(different))]

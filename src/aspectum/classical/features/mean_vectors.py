@@ -14,6 +14,7 @@ from aspectum.classical.features.block import (
 from aspectum.classical.parts import Matrix, unit_rows
 from aspectum.classical.settings import MeanVectors
 from aspectum.errors import AspectumError
+from aspectum.install_gensim import require_gensim
 
 _REACH = 4  # for aspects, a second mean weights each word by exp(-distance / this)
 
@@ -28,6 +29,7 @@ class MeanVectorBlock(Block):
         return self.transform(texts)
 
     def _word2vec(self, texts: Texts, seed: int) -> np.ndarray:
+        require_gensim("word2vec")
         from gensim.models import Word2Vec
 
         settings, dim = self.settings, self.setup.embedding_dim or LEARNED_DIM
