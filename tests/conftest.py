@@ -5,6 +5,7 @@ import string
 import subprocess
 import sys
 import threading
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -198,6 +199,12 @@ def minilm(_one_thread):
     except OSError as error:
         pytest.skip(f"needs {name}: {error}")
     return name
+
+
+@pytest.fixture(scope="session")
+def parser():
+    if not find_spec("en_core_web_sm"):
+        pytest.skip("needs spaCy's en_core_web_sm")
 
 
 @pytest.fixture(scope="session")

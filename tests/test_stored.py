@@ -14,7 +14,9 @@ EXPECTED = json.loads((STORED / "expected.json").read_text())
 
 
 @pytest.mark.parametrize("name", EXPECTED["probabilities"])
-def test_a_stored_model_answers_as_it_did(name, empty_cache):
+def test_a_stored_model_answers_as_it_did(name, empty_cache, request):
+    if name.startswith("asgcn"):
+        request.getfixturevalue("parser")
     if (STORED / name / "encoder").is_dir():
         pytest.importorskip("transformers")
     model = aspectum.load(STORED / name)

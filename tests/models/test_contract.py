@@ -45,6 +45,8 @@ ON_REVIEWS = [
 def fitted(request, new_job, vector_file):
     overrides = request.param.split()
     settings = new_job(*overrides).model_settings
+    if hasattr(settings, "parser"):
+        request.getfixturevalue("parser")
     if isinstance(settings, EncoderSettings):
         encoder = request.getfixturevalue("minilm")
         overrides += [f"model.encoder={encoder}", "model.frozen_layers=5", "epochs=1"]

@@ -11,7 +11,9 @@ from aspectum.models.registry import KINDS, resolved
 from aspectum.networks.batch import Batch
 from aspectum.networks.network import aspect_tokens
 from aspectum.networks.reader import backwards
+from aspectum.networks.settings import AsgcnSettings
 from aspectum.networks.tc_lstm import connected
+from aspectum.networks.vocabulary import Words
 
 
 def head(name, width, **settings):
@@ -110,6 +112,23 @@ def test_mgan_aligns_word_by_word():
     mgan.align[2] = log(3)  # U is log 3 for the first words of both, and otherwise 0
     found = mgan.fine(states([1, 0], [0, 0]), mask(1, 1), states([1, 0], [0, 1]), mask(1, 1))
     same(torch.cat(found), [[3 / 4, 0], [5 / 8, 3 / 8]])
+
+
+def test_asgcn_gathers_near_words_along_the_parse():
+    asgcn = head("asgcn", 1, hidden=1, hops=1)
+    asgcn.layers[0].weight[:] = torch.eye(2)
+    # The third word is the head of all. Nearness is 0 for the aspect, then 3/4, 1/2 and 1/4.
+    parsed = batch(0, 1, 2, 3)._replace(parents=torch.tensor([[2, 1, 0, -1]]))
+    found = asgcn.convolve(states([9, 0], [4, 0], [6, 0], [16, 0]), parsed)
+    same(found[..., 0], [3 / 3, (3 + 3) / 3, (3 + 3 + 4) / 5, (3 + 4) / 3])
+
+
+def test_parses_are_of_our_tokens_and_are_cached(parser, monkeypatch):
+    words, texts = Words(AsgcnSettings(), None), ["The soup was cold.", " ", "Service wasn't bad"]
+    found = words.tokenise(texts).parents.tolist()
+    assert found[:5] == [1, 1, 0, -1, -2]
+    monkeypatch.delattr("aspectum.text.parsing._parse")
+    assert words.tokenise(texts[::-1]).parents.tolist() == found[5:] + found[:5]
 
 
 def test_aen_lets_the_aspect_attend_to_the_sentence():

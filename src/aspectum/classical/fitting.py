@@ -56,7 +56,7 @@ class Fitter:
             weights = counts.mean() / counts
         elif settings.balance != "none":
             size = counts.max() if settings.balance == "oversample" else counts.min()
-            rows = _resampled(targets, size, self._options.seed)
+            rows = _resampled(targets, int(size), self._options.seed)
             matrix, targets = matrix[rows], targets[rows]
         problem = Problem(
             matrix, targets, weights, self._aspects, self._dev, settings, self._options

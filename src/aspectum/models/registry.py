@@ -69,6 +69,7 @@ KINDS = {
         _network("cabasc", "Cabasc", networks.ReaderSettings),
         _network("tnet", "TNet", networks.TNetSettings),
         _network("mgan", "Mgan", networks.ReaderSettings),
+        _network("asgcn", "Asgcn", networks.AsgcnSettings),
         _network("aen", "Aen", networks.AenSettings),
         _network("lcf", "Lcf", networks.LcfSettings),
         _network("encoder_pair", "EncoderPair", networks.EncoderPairSettings),

@@ -23,6 +23,8 @@ class Batch(NamedTuple):
     # In training an extractor:
     convention: Array = _NONE  # (S,) of each passage's annotation; 0 is the one that is predicted
     true_spans: Array = _NONE  # (N, 3) passage, role and span: candidates, however unlikely
+    # If the settings name a parser:
+    parents: Array = _NONE  # (S, T) how many places after each token its head stands; 0 for a root
 
 
 def training_rows(lengths: np.ndarray, size: int, random: np.random.Generator) -> list[np.ndarray]:

@@ -19,6 +19,7 @@ class Tokens(NamedTuple):
     located: Located
     vectors: np.ndarray | None = None  # (words, dim), unless the network holds them itself
     tuned: np.ndarray | None = None  # (words,) as in `Batch`
+    parents: np.ndarray | None = None  # (tokens,) likewise
 
 
 class Passages:
@@ -31,15 +32,22 @@ class Passages:
         lengths = self.lengths[rows]
         steps = np.arange(max(lengths.max(), 1))
         filled = steps < lengths[:, None]
-        located, vectors, tuned = self.tokens
-        words = np.zeros(filled.shape, np.int64)
-        if len(located.words):
-            words += located.words.take(self.first[rows, None] + steps, mode="clip") * filled
+        located, vectors, tuned, parents = self.tokens
+
+        def padded(of_tokens: np.ndarray) -> np.ndarray:
+            values = np.zeros(filled.shape, np.int64)
+            if len(of_tokens):
+                values += of_tokens.take(self.first[rows, None] + steps, mode="clip") * filled
+            return values
+
         none = np.empty(0, np.int64)
+        batch = Batch(padded(located.words), np.maximum(lengths, 1), none, none, none, none)
+        if parents is not None:
+            batch = batch._replace(parents=padded(parents))
         if vectors is None or tuned is None:
-            return Batch(words, np.maximum(lengths, 1), none, none, none, none)
-        used, (words,) = renumber(words)
-        return Batch(words, np.maximum(lengths, 1), vectors.take(used, 0), tuned[used], none, none)
+            return batch
+        used, (words,) = renumber(batch.words)
+        return batch._replace(words=words, vectors=vectors.take(used, 0), tuned=tuned[used])
 
 
 def window_starts(places: np.ndarray, lengths: np.ndarray, limit: int) -> np.ndarray:

@@ -9,6 +9,7 @@ import msgspec
 
 from aspectum.limits import MAX_EMBEDDING_DIM, MAX_HOPS
 from aspectum.settings import Count, Natural, NonNegative, Positive, Rate, Settings
+from aspectum.text.parsing import ParserName
 from aspectum.text.tokens import Tokenizer
 
 Backbone = Literal["vectors", "lstm", "forward_lstm", "encoder", "pair_encoder"]
@@ -155,6 +156,11 @@ class TNetSettings(ReaderSettings, frozen=True):
     hops: HopCount = 2  # layers of transformation, which share their weights
     filters: Width = 50
     reach: Count = 40  # words from the aspect at which a word's weight is 0
+
+
+class AsgcnSettings(ReaderSettings, frozen=True):
+    hops: HopCount = 2  # layers of graph convolution
+    parser: ParserName = "en_core_web_sm"  # with this setting, any head gets `batch.parents`
 
 
 class MultiHeadSettings(EncoderSettings, frozen=True):

@@ -17,6 +17,7 @@ from aspectum.networks.passages import Tokens
 from aspectum.networks.settings import EncoderSettings, WordSettings
 from aspectum.text.encoding import Numberer, bounds_of
 from aspectum.text.located import Located
+from aspectum.text.parsing import parents
 from aspectum.vectors.lexicon import Lexicon
 from aspectum.vectors.table import WordVectors
 
@@ -74,7 +75,8 @@ class Words(Vocabulary):
 
     def tokenise(self, texts: Sequence[str]) -> Tokens:
         vectors, tuned, located = self.lexicon.locate(texts)
-        return Tokens(located, vectors, tuned)
+        parser = getattr(self.settings, "parser", None)
+        return Tokens(located, vectors, tuned, parents(parser, texts, located) if parser else None)
 
     def save(self, folder: Path) -> None:
         write_json(folder / "words.json", self.lexicon.words)

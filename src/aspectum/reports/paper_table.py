@@ -47,7 +47,7 @@ def paper_table(
     chosen = [{_name(g, every_row): g for g in reversed(study.groups)} for study in studies]
     names = [name for own in chosen for name in sorted(own, key=lambda n: own[n].mean("dev"))]
     rows = [["Model"], *([name] for name in dict.fromkeys(names))]
-    spans = {}
+    spans: dict[str, int] = {}
     for study, groups in zip(studies, chosen, strict=True):
         for column in _columns(study, groups, columns, spread):
             spans[study.title] = spans.get(study.title, 0) + 1

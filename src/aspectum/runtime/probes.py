@@ -31,7 +31,7 @@ def _probe(vocabulary: Words | Subwords, lengths: np.ndarray, random: np.random.
     if isinstance(vocabulary, Words):
         vectors = random.normal(0, 0.4, (_WORDS, vocabulary.dim)).astype(np.float32)
         tuned = random.integers(len(vocabulary.lexicon.words) + 1, size=_WORDS)
-        tokens = tokens._replace(vectors=vectors, tuned=tuned)
+        tokens = tokens._replace(vectors=vectors, tuned=tuned, parents=-random.integers(starts + 1))
     examples = [Example("", ((n // 2, min(n // 2 + 2, n)),)) for n in lengths.tolist()]
     texts = np.arange(len(lengths))
     if len(lengths) > 1:

@@ -130,7 +130,7 @@ class Spectrum:
         found = np.full(len(self._degrees), -1)
         if k is None and self.k is None:
             found = np.where(self._degrees > 0, self._component, -1)
-        for part, share in zip(self._parts, shares, strict=True):
+        for part, share in zip(self._parts, shares.tolist(), strict=True):
             if share:
                 first = max(found.max() + 1, len(self._sizes))
                 found[part.nodes] = first + self._k_means(self._embedding(part, share), share)

@@ -79,7 +79,7 @@ class TrainingAspects(AspectInputs):
         if not (self.augmenter or self.drawn < len(self.others)):
             return
         drawn = random.permutation(len(self.others))[: self.drawn]
-        sentences = [*self.own, *(self.others[index] for index in drawn)]
+        sentences = [*self.own, *(self.others[index] for index in drawn.tolist())]
         if self.augmenter:
             sentences = [self.augmenter.change(each, random, **self.shares) for each in sentences]
         rows = len(self.lengths)
