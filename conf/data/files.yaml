@@ -20,3 +20,4 @@ columns:  # only for columns with unusual names
   category: null
 labels: null  # renames labels, as in {0: negative, 1: positive}
 ratings: binary  # 1-2 negative, 4-5 positive, 3 left out; or stars, for five classes
+rating_scale: null  # the lowest and the highest, as in [1,10]; else by the values

@@ -47,6 +47,7 @@ def analyze(
     columns: Mapping[str, str | list[str]] | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
+    rating_scale: tuple[float, float] | None = None,
 ) -> Analysis:
     """Find what reviews praise and blame, as `aspectum analyze` does.
 
@@ -60,6 +61,7 @@ def analyze(
         columns: The column for a role, as in `{"text": "comment", "rating": "stars"}`.
         encoding: Of the file.
         sheet: Of a workbook with several.
+        rating_scale: The lowest and the highest rating, if the values leave it in doubt.
 
     Returns:
         The frames `mentions`, `summary` and `changes`: pandas' for a pandas frame, and else
@@ -68,7 +70,8 @@ def analyze(
     from aspectum.reports import analysis
 
     reading = {"columns": dict(columns or {}), "encoding": encoding, "sheet": sheet}
-    return analysis.analyze(reviews, model, aspects, reading, by, date, date_format)
+    scale = {"rating_scale": rating_scale}
+    return analysis.analyze(reviews, model, aspects, reading | scale, by, date, date_format)
 
 
 def train(

@@ -1,11 +1,15 @@
 """Which columns say more about a review: its product, its date and its rating."""
 
 import html
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from statistics import median
 from typing import NamedTuple
 
 import polars as pl
 
+from aspectum.analysis.dates import holds_dates
+from aspectum.data import hints
 from aspectum.data.ratings import Scale, find_scale, parse_rating
 from aspectum.data.table import ReadOptions, Table, columns_named
 from aspectum.errors import AspectumError
@@ -13,6 +17,9 @@ from aspectum.errors import AspectumError
 # The first that a file has wins.
 _PRODUCT_NAMES = "product productname producttitle productid productproductid asin item"
 _DATE_NAMES = "date reviewdate unixreviewtime time timestamp reviewtime createdat created"
+_REVIEWED = hints.name_words(
+    "product item asin hotel restaurant business company app place airline"
+)
 _NO_VALUE = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-"}
 _TITLE_WORDS = 4  # a product's title has this many or more, and a person's name fewer
 
@@ -24,9 +31,10 @@ class Columns(NamedTuple):
 
 
 def find_columns(table: Table, options: ReadOptions, by: str | None, date: str | None) -> Columns:
-    def find(role: str, chosen: str | None, usual: list[str]) -> int | None:
+    def find(role: str, chosen: str | None, usual: list[str], others: Iterable[int]) -> int | None:
         names = usual if chosen is None else [chosen]
-        index = next((i for name in names for i in columns_named(table.header, name)), None)
+        named = (i for name in names for i in columns_named(table.header, name))
+        index = next(chain(named, others if chosen is None else ()), None)
         if chosen and index is None:
             header = ", ".join(repr(name[:300]) for name in table.header[:40])
             raise AspectumError(f"{table.path} has no '{chosen}' column; its header is {header}.")
@@ -36,10 +44,24 @@ def find_columns(table: Table, options: ReadOptions, by: str | None, date: str |
 
     titles = any(_holds_titles(table.sample(i)) for i in columns_named(table.header, "name")[:1])
     return Columns(
-        find("product", by, _PRODUCT_NAMES.split() + ["name"] * titles),
-        find("date", date, _DATE_NAMES.split()),
+        find("product", by, _PRODUCT_NAMES.split() + ["name"] * titles, _products(table.header)),
+        find("date", date, _DATE_NAMES.split(), _dates(table)),
         table.column("rating", options),
     )
+
+
+def _products(header: list[str]) -> list[int]:
+    """Such as `Hotel_Name` or `business_id`; names before ids."""
+    words = [hints.name_words(name) - {"review", "name", "title"} for name in header]
+    found = [i for i, own in enumerate(words) if len(own - {"id"}) == 1 and own & _REVIEWED]
+    return sorted(found, key=lambda index: "id" in words[index])
+
+
+def _dates(table: Table) -> Iterator[int]:
+    dated = [
+        index for index in hints.DATE.columns(table.header) if holds_dates(table.sample(index))
+    ]
+    yield from hints.DATE.best(table.header, dated)
 
 
 def _holds_titles(cells: list[str]) -> bool:
@@ -61,15 +83,15 @@ def with_groups(reviews: pl.DataFrame) -> pl.DataFrame:
     return reviews.with_columns(pl.col("group").mode().sort().first().over(key))
 
 
-def read_ratings(cells: pl.Series) -> tuple[pl.Series, Scale | None]:
+def read_ratings(
+    cells: pl.Series, stated: tuple[float, float] | None = None
+) -> tuple[pl.Series, Scale | None]:
     """Null where a cell is no rating on the column's scale."""
     counted = {cell: (parse_rating(cell), count) for cell, count in cells.value_counts().rows()}
     read = {cell: (rating, count) for cell, (rating, count) in counted.items() if rating}
-    scale = find_scale(read.values())
+    scale = Scale(*stated) if stated else find_scale(read.values())
     values = {
-        cell: rating.value
-        for cell, (rating, _) in read.items()
-        if scale and rating.value <= scale.high and rating.top in (None, scale.high)
+        cell: rating.value for cell, (rating, _) in read.items() if scale and scale.holds(rating)
     }
     return cells.replace_strict(values, default=None, return_dtype=pl.Float64), scale
 

@@ -31,7 +31,11 @@ def parse_dates(cells: pl.Series, form: str | None) -> pl.Series:
             return cells.str.to_date(form, strict=False, exact=False)
         except pl.exceptions.PolarsError as error:
             raise AspectumError(f"'{form}' is not a date format, as %d/%m/%Y is.") from error
-    day = cells.str.replace(r"[T\s]+\d{1,2}:\d\d.*", "").str.replace_all(r"[\s/.,]+", "-")
+    # Without a weekday or words that lead up to it, and with a year that follows the time.
+    day = cells.str.replace(r"(?i)^(.* on |[a-z]+ed:? |(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )", "")
+    day = day.str.replace(r"^([A-Za-z]+ +\d+) \d+:\d\d.* (\d{4})$", "${1} ${2}")
+    day = day.str.replace(r"(\d)(st|nd|rd|th)\b", "${1}")
+    day = day.str.replace(r"(,| at)?[T\s]+\d{1,2}:\d\d.*", "").str.replace_all(r"[\s/.,]+", "-")
     day = day.str.replace(r"^(\d{4}-\d\d)$", "${1}-01").str.replace(r"^(\d{4})$", "${1}-01-01")
 
     day = day.str.replace(r"^([A-Za-z]{3,9})-(\d{4})$", "01-${1}-${2}")  # Jan, 2024
@@ -60,6 +64,13 @@ def parse_dates(cells: pl.Series, form: str | None) -> pl.Series:
             "Say which, as in --date-format %d/%m/%Y or %y/%m/%d."
         )
     return readings[best]
+
+
+def holds_dates(cells: list[str]) -> bool:
+    try:
+        return parse_dates(pl.Series(cells, dtype=pl.String), None).count() > len(cells) / 2
+    except AspectumError:  # dates, in an order that is in doubt
+        return True
 
 
 def periods(dates: pl.Series) -> tuple[pl.Series, str]:

@@ -129,7 +129,7 @@ class Findings:
             except AspectumError as error:  # the rest of the report is worth having
                 self.date_problem = str(error)
                 log.warning("There are no trends. %s", error)
-        stars, self.scale = read_ratings(reviews["rating"])
+        stars, self.scale = read_ratings(reviews["rating"], self.request.reading.rating_scale)
         step = rating_steps(stars, self.scale)
         return with_groups(reviews).with_columns(day=days, period=starts, stars=stars, step=step)
 

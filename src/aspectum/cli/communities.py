@@ -70,6 +70,8 @@ def open_network(given: str | Path, options: Namespace) -> SocialNetwork:
 def find_communities(network: SocialNetwork, options: Namespace) -> tuple[Spectrum, np.ndarray]:
     if options.seed < 0:
         raise AspectumError("--seed must not be negative.")
+    if options.unweighted:
+        network.adjacency.data[:] = 1
     spectrum = Spectrum(network.adjacency, options.method, options.k, options.seed)
     communities = spectrum.communities()
     log.info(f"{len(communities):,} nodes and {network.adjacency.nnz // 2:,} edges.")

@@ -114,6 +114,15 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     )
     _add_reading_options(analyze)
 
+    for rated in (evaluate, analyze):
+        rated.add_argument(
+            "--rating-scale",
+            type=float,
+            nargs=2,
+            metavar=("LOW", "HIGH"),
+            help="else by the values",
+        )
+
     for scoring in (predict, evaluate, label, analyze):
         scoring.add_argument(
             "--device",
@@ -176,10 +185,13 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
 
 def _add_network_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("graph", metavar="GRAPH", help="user blocks, edges or GML; or `sample`")
+    parser.add_argument(
+        "graph", metavar="GRAPH", help="a file of edges or user blocks; or `sample`"
+    )
     parser.add_argument("-o", "--output", type=Path, help="where to write; else standard output")
     parser.add_argument("-k", "--k", type=int, help="how many communities; else by the eigengap")
     parser.add_argument("--method", choices=["regularised", "ratio-cut"], default="regularised")
+    parser.add_argument("--unweighted", action="store_true", help="ignore the edges' weights")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--encoding", default="utf-8", help="of the files (default utf-8)")
 

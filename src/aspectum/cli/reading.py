@@ -34,6 +34,7 @@ def read_options(options: Namespace, ratings: str = "binary") -> ReadOptions:
         "columns": columns,
         "labels": labels,
         "ratings": ratings,
+        "rating_scale": getattr(options, "rating_scale", None),
     }
     return parse_settings(values, ReadOptions, "The command")
 

@@ -14,7 +14,10 @@ from aspectum.data.labels import (
     label_key,
     name_labels,
     rating_label,
+    training_scale,
 )
+from aspectum.data.listed import with_listed_aspects
+from aspectum.data.ratings import Scale
 from aspectum.data.readers import open_table
 from aspectum.data.rows import EmptyTextError, NoAspectError, RowError, RowParser
 from aspectum.data.table import (
@@ -65,15 +68,19 @@ def read_labelled(
     `words_key` in `excluded` are left out.
     """
     with open_table(path, options) as table:
+        if aspects is not False:
+            table = with_listed_aspects(table, options)
         if aspects is None:
             aspects = table.column("aspect", options) is not None
         elif aspects and table.column("aspect", options) is None:
             error = missing_column(table.path, table.header, "aspect", "aspect")
             raise AspectumError(f"The model judges aspects, but {error}")
         parser = RowParser(table, options, aspects=aspects)
+        column, is_rating = _label_column(table, options)
+        scale = training_scale(table.sample(column), options.rating_scale) if is_rating else None
         if excluded:
             table.rows = _without(excluded, table.rows, parser)
-        rows, ids, unjudged = _labelled_rows(table, parser, options)
+        rows, ids, unjudged = _labelled_rows(table, parser, options, column, scale)
 
     renamed = {str(old): str(new) for old, new in (options.labels or {}).items()}
     spellings = Counter(label for _, _, label in rows)
@@ -98,9 +105,12 @@ def read_labelled(
     suspicious = len(sizes.keys() & {*usual}) > 1 or len(rows) >= _TYPO_FROM * len(sizes)
     read = LabelledFile([], parser.counts + table.counts)
     examples = []
-    scale = "ratings from 1 to 5" * ("rating" in table.chosen)
     listed = ", ".join(f"{label} ({size:,})" for label, size in sorted(sizes.items()))
-    read.summary = table.summary(scale, f"labels {listed}", unread=parser.counts[_UNLABELLED])
+    read.summary = table.summary(
+        f"ratings from {scale}" if scale else "",
+        f"labels {listed}",
+        unread=parser.counts[_UNLABELLED],
+    )
     for index, (number, example, spelling) in enumerate(rows):
         label = names[spelling]
         if label == CONFLICT:
@@ -125,10 +135,9 @@ def _without(excluded: Set[str], rows: Iterator[Row], parser: RowParser) -> Iter
 
 
 def _labelled_rows(
-    table: Table, parser: RowParser, options: ReadOptions
+    table: Table, parser: RowParser, options: ReadOptions, column: int, scale: Scale | None
 ) -> tuple[list[tuple[int, Example, str]], list[str], list[Example]]:
     """Each row's number, example and label as the file spells it; their ids; the other examples."""
-    column, is_rating = _label_column(table, options)
     rows: list[tuple[int, Example, str]] = []
     ids: list[str] = []
     unjudged: list[Example] = []
@@ -159,9 +168,9 @@ def _labelled_rows(
             parser.counts[_UNLABELLED] += 1
             unjudged += [example] * parser.has_aspects
             continue
-        if is_rating:
+        if scale:
             try:
-                label = rating_label(label, options.ratings)
+                label = rating_label(label, options.ratings, scale)
             except ValueError as error:
                 raise AspectumError(f"{table.place(number)}: {error}.") from error
         if label is None:

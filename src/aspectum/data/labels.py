@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
-from aspectum.data.ratings import parse_rating
+from aspectum.data.ratings import Scale, find_scale, parse_rating
 from aspectum.errors import AspectumError
 
 POLARITIES = ("negative", "neutral", "positive")
@@ -13,6 +13,7 @@ SIGNED_POLARITIES = {"-1": "negative", "0": "neutral", "1": "positive"}
 STARS = ("1", "2", "3", "4", "5")
 CONFLICT = "conflict"
 
+_SLIPS = 0.1  # of the ratings
 _SHORT_NAMES = {"neg": "negative", "neu": "neutral", "pos": "positive"}
 
 
@@ -46,16 +47,29 @@ def name_labels(
     return {spelling: names[key] for spelling, key in keys.items()}
 
 
+def training_scale(cells: Sequence[str], stated: tuple[float, float] | None) -> Scale:
+    """From 1 to 5, unless more of the ratings than slips would explain are on another scale."""
+    if stated:
+        return Scale(*stated)
+    ratings = Counter(filter(None, map(parse_rating, cells)))
+    stars, found = Scale(1, 5), find_scale(ratings.items())
+    beyond = sum(count for rating, count in ratings.items() if not stars.holds(rating))
+    return found if found and beyond > max(1, _SLIPS * ratings.total()) else stars
+
+
 @lru_cache(maxsize=1024)
-def rating_label(rating: str, scheme: str) -> str | None:
-    """A star rating's label, `None` for three stars in the binary scheme."""
-    read = parse_rating(rating)
-    stars = f"{read.value:g}" if read and read.top in (None, 5) else ""
-    if stars not in STARS:
-        raise ValueError(f"the rating {rating[:40]!r} is not a whole number from 1 to 5")
+def rating_label(cell: str, scheme: str, scale: Scale) -> str | None:
+    """A rating's label. In the binary scheme, the middle of the scale has none."""
+    rating = parse_rating(cell)
+    if not (rating and scale.holds(rating) and rating.value >= scale.low):
+        raise ValueError(
+            f"the rating {cell[:40]!r} is not from {scale}. If the scale is another, say so: "
+            "'data.rating_scale=[1,10]', or --rating-scale 1 10"
+        )
+    stars = scale.stars(rating)
     if scheme == "stars":
-        return stars
-    return None if stars == "3" else "negative" if stars < "3" else "positive"
+        return str(int(stars + 0.5))
+    return "negative" if stars < 2.5 else "positive" if stars > 3.5 else None
 
 
 def label_values(labels: Sequence[str]) -> list[float] | None:

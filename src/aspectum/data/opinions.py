@@ -10,6 +10,7 @@ from pathlib import Path
 from aspectum.data.frames import Frame
 from aspectum.data.labelled import MISSING, LabelledFile, unknown_label
 from aspectum.data.labels import CONFLICT, name_labels
+from aspectum.data.listed import with_listed_aspects
 from aspectum.data.readers import open_table
 from aspectum.data.readers.marked import OPINION_COLUMNS
 from aspectum.data.rows import RowError, RowParser
@@ -37,6 +38,7 @@ def read_opinions(
     """`needs` are the parts that the file must annotate. The rest is as for `read_labelled`."""
     counts: Counter[str] = Counter()
     with open_table(path, options) as table:
+        table = with_listed_aspects(table, options)
         if table.by_opinion is not None:
             table.by_opinion, table.header = True, [*table.header, *OPINION_COLUMNS]
         rows = list(_rows(table, options, counts, only_categories=needs == {"category"}))

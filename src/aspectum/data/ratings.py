@@ -7,9 +7,12 @@ from unicodedata import normalize
 
 _NUMBER = r"(\d{1,3}(?:[.,]\d+)?)"
 _RATING = re.compile(
-    rf"(?:rated |rating:? )?\+?{_NUMBER}(?:[ -]?stars?)?"
-    rf"(?: ?(?:/|out of|of) ?{_NUMBER})?(?: ?(?:stars?|bubbles|points|[★*]))?\.?"
+    rf"(?:rated |rating:? |[a-z_ ]*(?:bubble|star)s?[_-])?\+?{_NUMBER}(?:[ -]?stars?)?"
+    rf"(?: ?(?:/|out of|of) ?{_NUMBER})?(?: ?(?:stars?|bubbles|points|[★*%]))?(?: rating)?\.?"
+    r"(?: ?[-–=:(] ?[a-z ]+\)?)?"  # as a survey explains its numbers
 )
+_WORDS = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
+_IN_WORDS = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b")
 _STARS = re.compile("([★⭐]{1,5})☆{0,4}")
 _TOPS = (5, 10, 100)
 
@@ -26,16 +29,24 @@ class Scale(NamedTuple):
     def __str__(self) -> str:
         return f"{self.low:g} to {self.high:g}"
 
+    def holds(self, rating: Rating) -> bool:
+        return rating.value <= self.high and rating.top in (None, self.high)
+
+    def stars(self, rating: Rating) -> float:
+        """The same place on the scale from 1 to 5."""
+        return 1 + 4 * (rating.value - self.low) / (self.high - self.low)
+
 
 def parse_rating(cell: str) -> Rating | None:
-    """`4`, `4,5`, `4/5`, `4.0 out of 5 stars` or `★★★★☆`."""
+    """`4`, `4,5`, `4/5`, `4.0 out of 5 stars`, `FOUR`, `4 - Good`, `80%` or `★★★★☆`."""
     plain = " ".join(normalize("NFKC", cell[:60]).replace("\ufe0f", "").lower().split())
     if stars := _STARS.fullmatch(plain):
         return Rating(len(stars[1]), 5)
+    plain = _IN_WORDS.sub(lambda word: str(_WORDS.index(word[0]) + 1), plain)
     if not (match := _RATING.fullmatch(plain)):
         return None
     value, top = (each and float(each.replace(",", ".")) for each in match.groups())
-    return Rating(float(value), float(top) if top else None)
+    return Rating(float(value), float(top) if top else 100 if "%" in plain else None)
 
 
 def find_scale(ratings: Iterable[tuple[Rating, int]]) -> Scale | None:

@@ -6,11 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Literal
 
+from aspectum.data import hints
 from aspectum.errors import AspectumError
 from aspectum.settings import Settings
 
@@ -60,8 +62,11 @@ class ReadOptions(Settings, frozen=True):
     columns: dict[Role, str | list[str] | None] = {}  # noqa: RUF012 (msgspec copies it)
     labels: dict[str | int, str | int] | None = None  # the file's name for a label -> ours
     ratings: Literal["binary", "stars"] = "binary"
+    rating_scale: tuple[float, float] | None = None  # the lowest and highest; else by the values
 
     def __post_init__(self) -> None:
+        if self.rating_scale and not 0 <= self.rating_scale[0] < self.rating_scale[1] < 1000:
+            raise ValueError("a rating scale is its lowest rating, from 0, and then its highest")
         for role in self.columns.keys() - {"text"}:
             if len(names := self.named(role)) > 1:
                 raise ValueError(f"{' and '.join(map(repr, names))} cannot both be the {role}")
@@ -102,9 +107,14 @@ class Table:
 
     def sample(self, column: int) -> list[str]:
         """The column's first cells that are not empty. They are still to be read from `rows`."""
+        cells = ("".join(cells[column : column + 1]).strip() for _, cells in self._first_rows)
+        return [*filter(None, cells)]
+
+    @cached_property
+    def _first_rows(self) -> list[Row]:
         _, first = next(row_blocks(self.rows, _SAMPLE_ROWS, _SAMPLE_CHARACTERS), (0, []))
         self.rows = chain(first, self.rows)
-        return [cell for _, cells in first if (cell := "".join(cells[column : column + 1]).strip())]
+        return first
 
     def column(self, role: Role, options: ReadOptions) -> int | None:
         """The index of the column that plays this role."""
@@ -114,12 +124,56 @@ class Table:
         found = matching_columns(self.header, role, options)
         if len(found) > max(len(options.named(role)), 1):
             raise self.ambiguous(role, found)
-        if found and role in ("start", "end") and not options.named(role):
+        if options.named(role):
+            pass
+        elif role == "text":
+            found = self._text_columns(found)
+        elif role == "rating":
+            found = self._rating_columns(found)
+        elif found and role in ("start", "end"):
             cells = self.sample(found[0])  # `from` and `to` may as well be airports
             found *= not cells or any(_OFFSETS.fullmatch(cell[:200]) for cell in cells)
         if found:
             self.chosen[role] = [self.header[index] for index in found]
         return found
+
+    def _text_columns(self, usual: list[int]) -> list[int]:
+        """One of a usual name; else all that are named as texts; else the only ones with prose."""
+        named = [index for index in hints.TEXT.columns(self.header) if index not in usual]
+        if usual and (not named or hints.holds_text(self.sample(usual[0]))):
+            return usual
+        prose = [i for i in range(len(self.header)) if hints.holds_prose(self.sample(i))]
+        asked = [index for index in prose if hints.is_question(self.header[index])]
+        if {*named} & {*prose}:
+            return [index for index in prose if index in named + asked]
+        worded = [index for index in named if hints.holds_text(self.sample(index))]
+        if usual or (len(worded) == 1 and not asked):
+            return usual or worded
+        if not self._has_header():
+            return []
+        others = [index for index in prose if hints.TEXT.allows(self.header[index])]
+        if not asked and len(others) > 1:
+            raise self.ambiguous("text", others)
+        return asked or others
+
+    def _has_header(self) -> bool:
+        """Where no name is familiar, the first row may as well be a review."""
+        numeric = [
+            hints.has_digits(name) and not name[:1].isalpha()
+            for index, name in enumerate(self.header)
+            if (cells := self.sample(index)) and all(map(hints.has_digits, cells))
+        ]
+        asks = any(name.endswith("?") for name in self.header)
+        return not any(numeric) and (bool(numeric) or asks)
+
+    def _rating_columns(self, usual: list[int]) -> list[int]:
+        named = [index for index in hints.RATING.columns(self.header) if index not in usual]
+        if usual and (not named or hints.holds_ratings(self.sample(usual[0]))):
+            return usual
+        found = [index for index in named if hints.holds_ratings(self.sample(index))]
+        if len(found := hints.RATING.best(self.header, found)) > 1:
+            raise self.ambiguous("rating", found)
+        return found or usual
 
     def required_column(self, role: Role, options: ReadOptions) -> int:
         index = self.column(role, options)

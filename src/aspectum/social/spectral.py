@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.cluster.vq import kmeans, kmeans2, vq
+from scipy.cluster.vq import kmeans, vq
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import eigsh
 
@@ -45,7 +45,7 @@ class Spectrum:
             raise AspectumError(f"There cannot be {self.k:,} communities among {nodes:,} nodes.")
         if self.k is not None and not 1 <= self.k <= MAX_COMMUNITIES:
             raise AspectumError(f"The number of communities must be from 1 to {MAX_COMMUNITIES}.")
-        self._degrees = np.diff(self.adjacency.indptr)
+        self._degrees = self.adjacency.sum(1)  # of the weights
         # A symmetric matrix's strong components are its components, and need no transpose.
         _, self._component = csgraph.connected_components(self.adjacency, connection="strong")
         self._sizes = np.bincount(self._component)
@@ -77,7 +77,7 @@ class Spectrum:
             np.float32
         )
         matrix = self.adjacency.copy()
-        matrix.data = scale.repeat(self._degrees) * scale[matrix.indices]
+        matrix.data *= scale.repeat(np.diff(matrix.indptr)) * scale[matrix.indices]
         return matrix
 
     def _part(self, nodes: np.ndarray) -> _Part:
@@ -174,10 +174,18 @@ class Spectrum:
 
 
 def _spread_out(points: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    return kmeans2(points, count, iter=1, minit="++", rng=random)[0]
+    """k-means++. SciPy's measures the distance to every earlier centre again for each new one."""
+    norms, nearest = np.square(points).sum(1), np.full(len(points), np.inf)
+    chosen = [random.integers(len(points))]
+    for _ in range(count - 1):
+        distances = norms + norms[chosen[-1]] - 2 * (points @ points[chosen[-1]])
+        nearest = np.minimum(nearest, distances.clip(1e-30))
+        chosen.append(random.choice(len(points), p=nearest / nearest.sum()))
+    return points[chosen]
 
 
 def modularity(adjacency: sparse.csr_array, communities: np.ndarray) -> float:
-    degrees = np.diff(adjacency.indptr)
-    inside = np.mean(communities.repeat(degrees) == communities[adjacency.indices])
-    return float(inside - np.square(np.bincount(communities, degrees) / adjacency.nnz).sum())
+    same = communities.repeat(np.diff(adjacency.indptr)) == communities[adjacency.indices]
+    totals = np.bincount(communities, adjacency.sum(1))
+    inside = adjacency.data[same].sum(dtype=float)
+    return float(inside / totals.sum() - np.square(totals / totals.sum()).sum())

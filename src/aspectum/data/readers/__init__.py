@@ -26,6 +26,7 @@ from aspectum.data.readers import (
     users,
     workbook,
 )
+from aspectum.data.readers.compressed import unpacked
 from aspectum.data.table import (
     ReadOptions,
     Row,
@@ -63,7 +64,7 @@ def open_table(
         yield _checked(folders.read(path, options.codec), options, lenient=lenient)
         return
     errors = "surrogateescape" if lenient else "strict"
-    with path.open("rb") as raw:
+    with unpacked(path) as raw:
         for form in _BINARY_FORMATS:
             if raw.peek(4).startswith(form.SIGNATURES):
                 yield _checked(form.read(path, options), options, lenient=lenient)
@@ -131,6 +132,6 @@ def _reader(
     if not delimited.has_header(head, options):
         if lines.recognises(head):
             return lines.read
-        if path.suffix.lower() == ".txt":  # under any other name, a header is likelier missing
+        if ".txt" in map(str.lower, path.suffixes[-2:]):  # or a header is likelier missing
             return lines.read_unlabelled
     return delimited.read

@@ -2,11 +2,14 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, product
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from aspectum.data import hints
 from aspectum.data.table import (
     COLUMN_NAMES,
     ReadOptions,
@@ -22,7 +25,7 @@ from aspectum.limits import MAX_TEXT_CHARACTERS
 _SEPARATORS = ",;\t|"
 _NUMBER = re.compile(r"\s*[A-Za-z_]{0,3}\d[\d./:-]{0,30}\s*")  # or an id, or a date
 _TELLING = [role for role in COLUMN_NAMES if role not in ("opinion", "category")]  # of a header
-HEADER_WITHIN = 20  # lines
+HEADER_WITHIN = 100  # lines
 
 # Above the limit on a text, so that an overlong one is reported as its own row's fault.
 csv.field_size_limit(max(csv.field_size_limit(), 100 * MAX_TEXT_CHARACTERS))
@@ -57,15 +60,44 @@ def has_header(head: list[str], options: ReadOptions) -> bool:
 
 
 def find_header(path: Path, head: list[str], options: ReadOptions) -> tuple[int, str, list[str]]:
-    """The line and separator that yield the most known column names, and the names."""
+    """The line and separator that yield the most known column names, or else the table's top."""
     candidates = _candidates(head, options)
     if not candidates:
         raise AspectumError(f"{path} has no header in its first {HEADER_WITHIN} lines.")
     with_text = [each for each in candidates if matching_columns(each.names, "text", options)]
     best = max(with_text or candidates, key=lambda each: (each.known, -each.above, len(each.names)))
-    if not with_text:
+    if options.named("text") and not with_text:
         raise missing_text(path, best.names, options)
-    return best[:3]
+    top = _top_of_table(head, candidates)
+    # A cell below a header of unfamiliar names may itself say "review".
+    below = best.above > top.above and best.known < 2 and hints.TEXT.columns(top.names)
+    return (best if (with_text and not below) or best.known > max(top.known, 1) else top)[:3]
+
+
+def _top_of_table(head: list[str], candidates: list[_Header]) -> _Header:
+    """By shape alone: the first well-filled line that is as wide as most rows are."""
+
+    def usual_width(separator: str) -> tuple[int, int]:
+        lines = (line[:MAX_TEXT_CHARACTERS] for line in head)
+        widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator) if len(row) > 1)
+        return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+    tops = (
+        ((count, width), each)
+        for separator in _SEPARATORS
+        for count, width in [usual_width(separator)]
+        for each in candidates
+        if each.separator == separator
+        and len(each.names) == width
+        and sum(map(bool, each.names)) > width / 2
+    )
+    top = max(tops, key=itemgetter(0), default=(None, candidates[0]))[1]
+    lone = candidates[0]  # the name of a single column, whose texts hold commas
+    return lone if hints.TEXT.columns(lone.names) and not _hinted(top.names) else top
+
+
+def _hinted(names: list[str]) -> bool:
+    return any(hint.columns(names) for hint in (hints.TEXT, hints.RATING, hints.DATE))
 
 
 def _candidates(head: list[str], options: ReadOptions) -> list[_Header]:

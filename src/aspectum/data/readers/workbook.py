@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from aspectum.data import hints
 from aspectum.data.readers.delimited import HEADER_WITHIN, known_roles
 from aspectum.data.table import (
     ReadOptions,
@@ -16,7 +17,6 @@ from aspectum.data.table import (
     Table,
     cell_text,
     matching_columns,
-    missing_text,
 )
 from aspectum.errors import AspectumError
 from aspectum.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
@@ -51,14 +51,13 @@ def read(path: Path, options: ReadOptions) -> Table:
     if not tables:
         raise AspectumError(f"{path} is empty.")
     usable = [name for name in tables if matching_columns(tables[name].header, "text", options)]
+    usable = usable or [name for name in tables if hints.TEXT.columns(tables[name].header)]
     if len(usable) > 1:
         raise AspectumError(
             f"{path} has texts in the sheets {', '.join(map(repr, usable))}. "
             "Choose one with --sheet NAME, or data.sheet=NAME in training."
         )
-    if not usable:
-        raise missing_text(path, next(iter(tables.values())).header, options)
-    return tables[usable[0]]
+    return tables[(usable or [*tables])[0]]
 
 
 def _check_size(path: Path) -> None:
