@@ -7,8 +7,8 @@ setup: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
-	$(BIN)/python -m aspectum.install_gensim
+	PYTHONPATH=src $(BIN)/python -m aspectum.install_gensim & \
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]" && wait $$!
 	touch $@
 
 run: setup

@@ -11,6 +11,7 @@ LAYERS = [
     *(
         "provenance",
         "download",
+        "install_gensim",
         "pretrained",
         "pages",
         "text",

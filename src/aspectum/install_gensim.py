@@ -42,7 +42,7 @@ def main() -> None:
         for name, word in _LINES_LEFT_OUT.items():
             lines = (source / name).read_text("utf-8").splitlines(keepends=True)
             (source / name).write_text("".join(e for e in lines if word not in e), "utf-8")
-        _pip("install", source)
+        _pip("install", "--no-deps", source)
 
 
 if __name__ == "__main__":

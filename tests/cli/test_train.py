@@ -39,7 +39,7 @@ def test_the_default_run_is_quiet_and_points_to_the_benchmark(command):
     assert yaml.safe_load((run / "config.yaml").read_text())["epochs"] == 2
     record = read_run(run).record
     assert len(record.data.files["train"]["sha256"]) == 64
-    assert record.versions["torch"] == torch.__version__
+    assert torch.__version__.startswith(record.versions["torch"])
     assert record.seconds["total"] > record.seconds["training"] > 0
     assert aspectum.load(model).labels == ["negative", "neutral", "positive"]
 

@@ -29,7 +29,9 @@ def test_scores_are_scikit_learns(pairs):
     theirs = metrics.precision_recall_fscore_support
     macro = theirs(truth, predicted, average="macro", zero_division=0)[:3]
     assert (ours.macro_precision, ours.macro_recall, ours.macro_f1) == pytest.approx(macro)
-    per_class = np.transpose(theirs(truth, predicted, labels=[0, 1, 2], zero_division=0))
+    per_class = np.transpose(
+        theirs(truth, predicted, labels=[0, 1, 2], average=None, zero_division=0)
+    )
     rows = [[c.precision, c.recall, c.f1, c.support] for c in ours.per_class.values()]
     np.testing.assert_allclose(rows, per_class)
     assert ours.confusion == metrics.confusion_matrix(truth, predicted, labels=[0, 1, 2]).tolist()

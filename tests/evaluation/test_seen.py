@@ -119,4 +119,4 @@ def test_other_code_or_a_lost_model_is_not_done_earlier(cli, monkeypatch):
     monkeypatch.setattr("aspectum.experiment.inputs.source_hash", lambda *_: "edited")
     assert "done earlier" not in cli(*sweep, "seed=0,1").out
     lines = cli("report", "runs", "-o", "report").out.splitlines()
-    assert sorted(line.split()[2] for line in lines if "source=" in line) == ["1", "2"]
+    assert sorted(line.split()[1] for line in lines if line.startswith("majority")) == ["1", "2"]

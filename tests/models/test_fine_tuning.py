@@ -23,7 +23,9 @@ class SteepRows(Inputs):
 def test_a_steep_gradient_is_clipped_to_length_one(precision):
     network = torch.nn.Linear(4, 2, bias=False)
     torch.nn.init.zeros_(network.weight)
-    settings = EncoderSettings(1, 1, None, "sgd", 0.9, 0, 0)
+    settings = EncoderSettings(
+        epochs=1, batch_size=1, optimizer="sgd", learning_rate=0.9, weight_decay=0
+    )
     # Lightning picks float16 only on a GPU, so its plugin is given by hand.
     scaler = torch.amp.GradScaler("cpu", init_scale=64) if precision == "16-mixed" else None
     plugins = [] if precision == "32-true" else [MixedPrecision(precision, "cpu", scaler)]

@@ -28,7 +28,16 @@ def runs(cli):
         pl.DataFrame(rows, ["text", "aspect", "label"], orient="row").write_csv(f"{name}.csv")
     data = ["data=files", "data.train=train.csv", "data.test=test.csv", "plots=false"]
     cli("train", *data, "model=majority", "run_dir=a")
-    cli("train", *data, "hops=1", "epochs=12", "batch_size=8", "run_dir=b", "checkpoint=model")
+    cli(
+        "train",
+        *data,
+        "vectors=learned",
+        "hops=1",
+        "epochs=12",
+        "batch_size=8",
+        "run_dir=b",
+        "checkpoint=model",
+    )
 
 
 def test_slices_and_differences(cli, refused, runs):
@@ -54,8 +63,10 @@ def test_slices_and_differences(cli, refused, runs):
     assert "Name one" in refused("compare", "a", ".", "-o", "out")
 
 
-def test_a_stored_run_against_a_later_one(cli):
-    assert cli("compare", STORED / "run-1", STORED / "run-memnet-2", "-o", "out").code == 0
+def test_a_stored_run_can_be_compared(cli):
+    answers = pl.read_csv(path := shutil.copytree(STORED / "run-1", Path("b")) / "predictions.csv")
+    answers.with_columns(prediction=pl.lit("neutral")).write_csv(path)
+    assert cli("compare", STORED / "run-1", "b", "-o", "out").code == 0
     _, examples, a, b, only_a, only_b, _ = pl.read_csv("out/slices.csv").row(0)
     assert (a - b) * examples == pytest.approx(only_a - only_b, abs=0.01)
     assert len(pl.read_csv("out/differences.csv")) == only_a + only_b > 0

@@ -15,6 +15,7 @@ from aspectum.errors import AspectumError
 from aspectum.models.labelling import annotated, judged
 from aspectum.outputs import check_files
 from aspectum.reports.spreadsheet import csv_rows
+from aspectum.tasks import TERMS
 from aspectum.text.sentences import passages_of
 
 log = logging.getLogger(__name__)
@@ -27,8 +28,9 @@ def run(options: Namespace) -> int:
     model, reading = open_model(options), read_options(options)
     separator, task = separator_for(options.output), model.task
     with open_table(options.input, reading) as table, destination(options.output) as output:
-        if finding := bool(task.parts) and table.column("aspect", reading) is None:
-            parser, parts = RowParser(table, reading, aspects=False), task.parts
+        found = frozenset(["aspect"]) if task is TERMS else task.parts
+        if finding := bool(found) and table.column("aspect", reading) is None:
+            parser, parts = RowParser(table, reading, aspects=False), found
         else:
             parser = task.row_parser(table, reading, model)
             named = "category" if task.parts == {"category"} else "aspect"

@@ -107,7 +107,7 @@ class Finding(Task):
         texts, examples = [d.text for d in documents], [self.examples([d]) for d in documents]
         asked = [*chain(*examples)]
         judged = model.predict_proba(asked) if asked else np.empty((0, len(model.labels)))
-        probabilities = np.split(judged, np.cumsum([*map(len, examples)]))
+        probabilities = np.split(judged, np.cumsum([*map(len, examples)]))[:-1]
         seen = model.seen.among(texts, dev=not is_dev).tolist()
         parts = (
             documents,

@@ -166,7 +166,7 @@ def _reducer(kind: str) -> Callable[[str, str | None], str]:
         stem = Stemmer.Stemmer("english").stemWord
         return lambda word, part: stem(word)
     if kind == "lemma":
-        from lemminflect import getAllLemmas
+        from aspectum.text.inflections import getAllLemmas
 
         return lambda word, part: getAllLemmas(word, part).get(part, [word])[0] if part else word
     return lambda word, part: word

@@ -11,10 +11,10 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from lemminflect import getAllInflections, getAllLemmas
 from textblob.en import lexicon, parser
 
 from aspectum.text.encoding import Ragged
+from aspectum.text.inflections import getAllInflections, getAllLemmas
 
 _EDGE = "STAART"  # the rules' name for what lies beyond a text
 _MARGIN = 3

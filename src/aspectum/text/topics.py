@@ -29,7 +29,7 @@ def term_key(term: str) -> str:
 
 @lru_cache(maxsize=200_000)
 def _singular(word: str) -> str:
-    from lemminflect import getAllLemmas  # reads its dictionary
+    from aspectum.text.inflections import getAllLemmas  # reads its dictionary
 
     if lemmas := getAllLemmas(word):
         return min(lemmas.get("NOUN", [word]), key=len)
@@ -40,7 +40,7 @@ def _singular(word: str) -> str:
 @lru_cache(maxsize=200_000)
 def base_form(word: str) -> str:
     """Of a word in lower case: a verb's infinitive, or else a singular or a plain adjective."""
-    from lemminflect import getAllLemmas
+    from aspectum.text.inflections import getAllLemmas
 
     lemmas = getAllLemmas(word)
     forms = lemmas.get("VERB") or lemmas.get("NOUN") or lemmas.get("ADJ")

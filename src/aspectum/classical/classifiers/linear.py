@@ -1,5 +1,6 @@
 """Naive Bayes, logistic regression, the linear SVM and NBSVM: all end as weights and a bias."""
 
+import warnings
 from abc import abstractmethod
 
 import numpy as np
@@ -44,13 +45,15 @@ class LogisticRegression(Linear):
         examples, width = problem.features.shape
         # With more features than examples the dual is several times as fast; it is binary only.
         dual = problem.classes == 2 and width > examples and problem.features.max() <= 1
-        fitted = linear_model.LogisticRegression(
-            C=self.settings.C or (0.5 if problem.aspects else 20),
-            solver="liblinear" if dual else "lbfgs",
-            dual=dual,
-            max_iter=1000,
-            random_state=problem.options.seed,
-        ).fit(problem.features, problem.targets, problem.sample_weights)
+        solver = {"solver": "liblinear", "dual": True} if dual else {}
+        # scikit-learn 1.12 is to drop that solver, so pyproject.toml asks for an earlier one.
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            fitted = linear_model.LogisticRegression(
+                alpha=1 / (self.settings.C or (0.5 if problem.aspects else 20)),
+                max_iter=1000,
+                random_state=problem.options.seed,
+                **solver,
+            ).fit(problem.features, problem.targets, problem.sample_weights)
         return fitted.coef_, fitted.intercept_
 
 
