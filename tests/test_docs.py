@@ -1,6 +1,7 @@
 """The commands and the code in the docs, run on the samples."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -39,6 +40,7 @@ def test_examples_run(cli, trained, page):
         "paper",
         "python",
         "results",
+        "settings",
     )
 
 
@@ -54,3 +56,8 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
             ]
+
+
+def test_the_page_of_settings_is_the_codes():
+    script = runpy.run_path(ROOT / "scripts/settings_page.py")
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "run scripts/settings_page.py"
