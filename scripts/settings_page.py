@@ -11,9 +11,10 @@ from aspectum.settings import flatten
 PAGE = Path(__file__).parents[1] / "docs/settings.md"
 _INTRODUCTION = """# The networks' settings
 
-Each table has every setting of its models, with the default. An empty cell means that the model lacks the
-setting. [Models](models.md) and [extractors](opinions.md) say what they mean. To change one, give it as it
-is written here, as in `model.dropout=0.2`. `scripts/settings_page.py` writes this page from the code.
+Each table has every setting of its models, with the default. An empty cell means that the model
+lacks the setting. [Models](models.md) and [extractors](opinions.md) say what they mean. To change
+one, give it as it is written here, as in `model.dropout=0.2`. `scripts/settings_page.py` writes
+this page from the code.
 """
 _TITLES = {
     "vectors": "Over plain word vectors",

@@ -1,4 +1,4 @@
-"""Makes the general model: teachers, their labels for raw reviews, and their student.
+"""Makes the general model: a teacher, its labels for raw reviews, and the student of both.
 
 Run it again after an interruption. A finished step is skipped, and a training resumes.
 """
@@ -15,7 +15,6 @@ from random import Random
 import corpus
 import packing
 import student
-import teaching
 import unlabelled
 from joblib import Parallel, delayed
 
@@ -26,13 +25,13 @@ from aspectum.files import data_folder
 from aspectum.records import Document
 from aspectum.vectors.cache import VectorSource, open_vectors
 
-SHARD_PASSAGES, TERM_SENTENCES = 10_000, 100_000
+SHARD_PASSAGES, TERM_SENTENCES = 10_000, 24_000
 _OTHER_SETS = ("semeval", "mams", "aste", "memd", "oats")
-_TEACHER = """model=extractor_encoder epochs=4 batch_size=32 model.frozen_layers=4
-model.encoder_rate=3e-5 model.extra_ratio=2 trainer.precision=bf16-mixed"""
+_TEACHER = """model=extractor_encoder epochs=1 batch_size=10 model.frozen_layers=3
+model.encoder_rate=6e-5 model.extra_ratio=1.6"""
 _STUDENT = """model=extractor model.layers=2 model.narrowed=96 model.respell=true
-model.tune_embeddings=true model.tuned_words=12000 model.extra_spans=false epochs=8 batch_size=384
-model.learning_rate=0.006 model.anneal=true model.averaging=0 model.weight_decay=0.05
+model.tune_embeddings=true model.tuned_words=8000 model.extra_spans=false epochs=4 batch_size=64
+model.learning_rate=0.004 model.anneal=true model.averaging=0 model.weight_decay=0.05
 model.dropout=0.1 model.word_dropout=0.03 model.state_dropout=0.05 model.pair_dropout=0.05
 +trainer.gradient_clip_val=5"""
 
@@ -57,15 +56,18 @@ class Recipe:
             return
         for name, own in corpus.labelled_sets(self.held, Random(0)).items():
             corpus.write(self.file(name), own)
-        for split in ("dev", "test"):
-            corpus.write(self.file(split), corpus.documents(corpus.OTHER_DOMAINS, split))
+        for split, step in (("dev", 4), ("test", 16)):
+            own = corpus.documents(corpus.OTHER_DOMAINS, split)
+            corpus.write(self.file(f"{split}_small"), own[::step])  # an encoder is slow
+            corpus.write(self.file(split), own)
 
-    def teachers(self) -> None:
-        settings = *_TEACHER.split(), f"model.encoder={self.options.encoder}"
-        Parallel(self.options.jobs, prefer="threads")(
-            delayed(self._train)(each.name, "dmaste", _OTHER_SETS, *settings, f"seed={seed}")
-            for seed, each in enumerate(self._teachers())
-        )
+    def teacher(self) -> None:
+        import teaching  # loads torch
+
+        encoder = self.work / "roberta-base"
+        teaching.write_encoder(encoder)
+        more = f"model.encoder={encoder}", f"trainer.precision={self.options.precision}"
+        self._train("teacher", "dmaste", "_small", _OTHER_SETS, *_TEACHER.split(), *more)
 
     def questions(self) -> None:
         if self.file("terms").exists():
@@ -81,11 +83,13 @@ class Recipe:
         corpus.write(self.file("terms"), terms)
 
     def answers(self) -> None:
+        import teaching  # loads torch
+
+        teacher, bfloat16 = self.work / "teacher", self.options.precision == "bf16-mixed"
         asked = self.file("terms"), self.file("asked_dev"), *self._shards()
-        Parallel(self.options.jobs, batch_size=1, verbose=11)(
-            delayed(teaching.answer)(self._teachers(), path, _answers(path))
-            for path in asked
-            if not _answers(path).exists()
+        waiting = [path for path in asked if not _answers(path).exists()]
+        Parallel(n_jobs=-1, batch_size=1, verbose=11)(
+            delayed(teaching.answer)(teacher, path, _answers(path), bfloat16) for path in waiting
         )
 
     def vectors(self) -> None:
@@ -104,16 +108,16 @@ class Recipe:
             for path in self._shards()
             for text, found in zip(corpus.texts(path), _read_answers(path), strict=True)
         ]
-        own = corpus.read(self.file("dmaste")) + corpus.written(20_000, self.held, random)
-        short = [each for each in taught if len(each.text) < 120][:40_000]
-        named = student.words_of_opinions(short + corpus.written(8000, self.held, random), random)
+        own = corpus.read(self.file("dmaste")) + corpus.written(6000, self.held, random)
+        short = [each for each in taught if len(each.text) < 120][:12_000]
+        named = student.words_of_opinions(short + corpus.written(3000, self.held, random), random)
         judged = _read_answers(self.file("terms"))
         corpus.write(self.file("named"), [student.careless(d, random) for d in (*judged, *named)])
         corpus.write(self.file("taught"), [student.careless(d, random) for d in own + taught])
 
     def student(self) -> None:
         vectors, extra = f"vectors.path={self.work / 'vectors'}", ("named", "semeval", "mams")
-        self._train("student", "taught", extra, *_STUDENT.split(), vectors)
+        self._train("student", "taught", "", extra, *_STUDENT.split(), vectors, "trainer.devices=2")
 
     def pack(self) -> None:
         names = [
@@ -127,23 +131,20 @@ class Recipe:
     def graph(self) -> None:
         packing.pack_graph()
 
-    def _teachers(self) -> list[Path]:
-        return [self.work / f"teacher{seed}" for seed in range(self.options.teachers)]
-
     def _shards(self) -> list[Path]:
         return sorted(self.work.glob("passages*.parquet"))[: self.options.shards]
 
-    def _train(self, name: str, train: str, extra: tuple[str, ...], *more: str) -> None:
+    def _train(self, name: str, train: str, size: str, extra: tuple[str, ...], *more: str) -> None:
         if (self.work / name / "model.json").exists():
             return
-        splits = {"train": train, "dev": "dev", "test": "test"}
+        splits = {"train": train, "dev": f"dev{size}", "test": f"test{size}"}
         data = [f"data.{split}={self.file(own)}" for split, own in splits.items()]
         data.append(f"data.extra=[{','.join(str(self.file(each)) for each in extra)}]")
         folders = [f"checkpoint={self.work / name}", f"run_dir={self.work / name}-run"]
         _run("train", "task=triplets", "data=files", *data, *more, *folders, "plots=false")
 
 
-STEPS = ["labelled", "teachers", "questions", "answers", "vectors", "lessons", "student", "pack"]
+STEPS = ["labelled", "teacher", "questions", "answers", "vectors", "lessons", "student", "pack"]
 
 
 def _answers(questions: Path) -> Path:
@@ -164,10 +165,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=[*STEPS, "graph"], default=STEPS)
     parser.add_argument("--folder", type=Path, default=Path("outputs/general"), help="to work in")
     parser.add_argument("--vectors", help="a GloVe file; else glove.840B.300d is downloaded")
-    parser.add_argument("--shards", type=int, help=f"of {SHARD_PASSAGES:,} passages; else all")
-    parser.add_argument("--encoder", default="FacebookAI/roberta-large", help="of the teachers")
-    parser.add_argument("--teachers", type=int, default=3, help="whose answers are averaged")
-    parser.add_argument("--jobs", type=int, default=1, help="processes that share the GPU")
+    parser.add_argument("--shards", type=int, default=8, help=f"of {SHARD_PASSAGES} passages")
+    parser.add_argument("--precision", choices=["bf16-mixed", "32-true"], default="32-true")
     options, data = parser.parse_args(), data_folder() or Path()
     if options.only != ["graph"] and not any(data.glob("reviews/*.txt.xz")):
         sys.exit("Error: ASPECTUM_DATA must name a folder with reviews/*.txt.xz, a review a line.")

@@ -10,20 +10,20 @@ from random import Random
 from corpus import as_typed
 from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-from teaching import Answer
 
 from aspectum.data.edits import rewritten
 from aspectum.evaluation.matching import matches
 from aspectum.files import draft_folder
 from aspectum.records import Document, Opinion
 from aspectum.tasks import TRIPLETS
+from aspectum.tasks.finding import Found
 from aspectum.text.encoding import Numberer
 from aspectum.text.tokens import Tokenizer
 from aspectum.vectors.table import WordVectors, write_vectors
 
 _WORDS, _DIM = 64_000, 128
 _STEP = 0.025  # a byte then holds up to 3.2, which hardly a number passes
-_BARS = (0.05, 0.08, 0.12, 0.16, 0.2, 0.25, 0.3, 0.4, 0.5)  # of the teachers' confidence
+_BARS = (0.05, 0.07, 0.1, 0.14, 0.18, 0.22, 0.3, 0.4)  # of the teacher's confidence
 _STOPS = re.compile(r" ?[.,!;]+(?= |$)")
 _APOSTROPHE = re.compile(r"(?<=n)['’](?=t\b)")
 _WORD = re.compile(r"[A-Za-z]{3,}(?![\w'’])")
@@ -43,15 +43,13 @@ def write_small_vectors(glove: WordVectors, texts: Iterable[str], folder: Path) 
         draft.rename(folder)
 
 
-def lesson(text: str, answer: Answer, likely: float, sure: float) -> Document:
-    """The teachers' sure opinions, and their best for each other aspect that is likely enough.
+def lesson(text: str, found: Sequence[Found], likely: float, sure: float) -> Document:
+    """The teacher's sure opinions, and its best for each other aspect that is likely enough.
 
     Where an opinion's words end is often in doubt, which lowers every triplet of a sure aspect.
     """
     kept: list[Opinion] = []
-    for opinion, confidence in sorted(answer.items(), key=lambda each: -each[1]):
-        if any(_rivals(opinion, each) for each in kept):
-            continue
+    for opinion, confidence, _ in sorted(found, key=lambda each: -each.confidence):
         new = opinion.aspect and all(opinion.aspect != each.aspect for each in kept)
         if opinion.opinion and confidence > (likely if new else sure):
             if new:  # then it is not also said of nothing
@@ -61,14 +59,7 @@ def lesson(text: str, answer: Answer, likely: float, sure: float) -> Document:
     return Document(text, tuple(kept))
 
 
-def _rivals(first: Opinion, second: Opinion) -> bool:
-    """Teachers may give one pair two labels, or one span two ends."""
-    spans = zip(*((next(iter(o.aspect), None), o.opinion) for o in (first, second)), strict=True)
-    overlap = any(a and b and a != b and a[0] < b[1] and b[0] < a[1] for a, b in spans)
-    return overlap or first[1:3] == second[1:3]
-
-
-def best_bars(dev: Sequence[Document], answers: Sequence[Answer]) -> tuple[float, float]:
+def best_bars(dev: Sequence[Document], answers: Sequence[list[Found]]) -> tuple[float, float]:
     """The `likely` and `sure` that make the best lessons, by triplets and terms together."""
     true = [TRIPLETS.items(each.opinions, each) for each in dev]
 
@@ -79,7 +70,7 @@ def best_bars(dev: Sequence[Document], answers: Sequence[Answer]) -> tuple[float
 
     best = max(combinations_with_replacement(_BARS, 2), key=lambda bars: sum(scores(bars)))
     print(
-        "The teachers on dev, with bars {}: triplets {:.1%}, terms {:.1%}".format(
+        "The teacher on dev, with bars {}: triplets {:.1%}, terms {:.1%}".format(
             best, *scores(best)
         )
     )
