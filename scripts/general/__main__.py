@@ -25,7 +25,7 @@ from aspectum.files import data_folder
 from aspectum.records import Document
 from aspectum.vectors.cache import VectorSource, open_vectors
 
-SHARD_PASSAGES, TERM_SENTENCES = 10_000, 18_000
+SHARD_PASSAGES, TERM_SENTENCES = 10_000, 24_000
 _OTHER_SETS = ("semeval", "mams", "aste", "memd", "oats")
 _TEACHER = """model=extractor_encoder epochs=1 batch_size=10 model.frozen_layers=3
 model.encoder_rate=6e-5 model.extra_ratio=1.6"""
