@@ -25,12 +25,12 @@ from aspectum.files import data_folder
 from aspectum.records import Document
 from aspectum.vectors.cache import VectorSource, open_vectors
 
-SHARD_PASSAGES, TERM_SENTENCES = 10_000, 24_000
+SHARD_PASSAGES, TERM_SENTENCES, WRITTEN = 10_000, 24_000, 24_000
 _OTHER_SETS = ("semeval", "mams", "aste", "memd", "oats")
 _TEACHER = """model=extractor_encoder epochs=1 batch_size=10 model.frozen_layers=3
 model.encoder_rate=6e-5 model.extra_ratio=1.6"""
 _STUDENT = """model=extractor model.layers=2 model.narrowed=96 model.respell=true
-model.tune_embeddings=true model.tuned_words=8000 model.extra_spans=false epochs=4 batch_size=64
+model.tune_embeddings=true model.tuned_words=8000 model.extra_spans=false epochs=6 batch_size=64
 model.learning_rate=0.004 model.anneal=true model.averaging=0 model.weight_decay=0.05
 model.dropout=0.1 model.word_dropout=0.03 model.state_dropout=0.05 model.pair_dropout=0.05
 +trainer.gradient_clip_val=5"""
@@ -108,9 +108,12 @@ class Recipe:
             for path in self._shards()
             for text, found in zip(corpus.texts(path), _read_answers(path), strict=True)
         ]
-        own = corpus.read(self.file("dmaste")) + corpus.written(6000, self.held, random)
-        short = [each for each in taught if len(each.text) < 120][:12_000]
-        named = student.words_of_opinions(short + corpus.written(3000, self.held, random), random)
+        own = corpus.read(self.file("dmaste")) + corpus.written_lessons(
+            WRITTEN, taught, self.held, random
+        )
+        short = [each for each in taught if len(each.text) < 120][:8000]
+        short += corpus.written_lessons(WRITTEN // 4, taught, self.held, random)
+        named = student.words_of_opinions(short, random)
         judged = _read_answers(self.file("terms"))
         corpus.write(self.file("named"), [student.careless(d, random) for d in (*judged, *named)])
         corpus.write(self.file("taught"), [student.careless(d, random) for d in own + taught])
@@ -165,7 +168,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=[*STEPS, "graph"], default=STEPS)
     parser.add_argument("--folder", type=Path, default=Path("outputs/general"), help="to work in")
     parser.add_argument("--vectors", help="a GloVe file; else glove.840B.300d is downloaded")
-    parser.add_argument("--shards", type=int, default=8, help=f"of {SHARD_PASSAGES} passages")
+    parser.add_argument("--shards", type=int, default=7, help=f"of {SHARD_PASSAGES} passages")
     parser.add_argument("--precision", choices=["bf16-mixed", "32-true"], default="32-true")
     options, data = parser.parse_args(), data_folder() or Path()
     if options.only != ["graph"] and not any(data.glob("reviews/*.txt.xz")):

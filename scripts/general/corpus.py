@@ -1,6 +1,7 @@
 """The files that the general model's teacher and student learn from."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -23,6 +24,8 @@ OTHER_DOMAINS = [f"dmaste_{name}" for name in ("book", "grocery", "pet", "toy")]
 # These stand for a user's own reviews.
 _KEPT_OUT = ("amazon_baby/*.csv", "finefoods/*.csv", "flipkart/*.seg")
 _PASSAGE_WORDS = 40  # about as many as in one of DMASTE's reviews
+_NOUNS = 1500  # the commonest aspects
+_BEHAVIOUR = Path(__file__).parents[2] / "tests/cases/opinions/behaviour.csv"
 _SPLIT_TOKEN = re.compile(r" (?=[.,!?;:)%]|'(?:t|s|m|ve|re|ll|d)\b|n't\b)|(?<=[($]) ")
 
 
@@ -37,7 +40,7 @@ def made_by(*makers: str) -> list[str]:
 
 def held_out(data: Path) -> EvaluatedTexts:
     """The dev and test texts of every named set, and all of the sets that stand for a user."""
-    texts = set[str]()
+    texts = excluded_texts(_BEHAVIOUR, ReadOptions())
     for path in chain.from_iterable(data.glob(pattern) for pattern in _KEPT_OUT):
         texts |= excluded_texts(path, ReadOptions())
     for path in data.glob("mabsa/*/en/*.txt"):
@@ -91,6 +94,19 @@ def labelled_sets(held: EvaluatedTexts, random: Random) -> dict[str, list[Docume
 def written(count: int, held: EvaluatedTexts, random: Random) -> list[Document]:
     patterns = Patterns(random)
     return [*passages(held.without([patterns.sentence() for _ in range(count)]), random)]
+
+
+def written_lessons(
+    count: int, taught: Sequence[Document], held: EvaluatedTexts, random: Random
+) -> list[Document]:
+    """About the things that real reviews speak of: alone, or beside a real sentence or two."""
+    aspects = Counter(d.text[slice(*o.aspect[0])] for d in taught for o in d.opinions if o.aspect)
+    nouns = [name for name, _ in aspects.most_common(_NOUNS) if name.isalpha() and name.islower()]
+    patterns, short = Patterns(random, nouns), [each for each in taught if len(each.text) < 100]
+    return [
+        joined(random.sample([each, random.choice(short)], 2)) if random.random() < 0.3 else each
+        for each in held.without([patterns.sentence() for _ in range(count)])
+    ]
 
 
 def write(path: Path, own: Sequence[Document]) -> None:

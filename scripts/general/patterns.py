@@ -1,6 +1,7 @@
 """Labelled sentences made from patterns.txt."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 
@@ -16,10 +17,13 @@ _PARTS = frozenset({"aspect", "opinion", "offsets"})
 
 
 class Patterns:
-    def __init__(self, random: Random) -> None:
-        lines = Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines()
+    def __init__(self, random: Random, nouns: Sequence[str] = ()) -> None:
+        """Without `nouns`, only the patterns that come before that slot's comment are used."""
+        text = Path(__file__).with_suffix(".txt").read_text("utf-8")
+        lines = (text if nouns else text.partition("# $noun")[0]).splitlines()
         lines = [line for line in lines if line and not line.startswith("#")]
         self.slots = dict(line.split(" = ") for line in lines if " = " in line)
+        self.slots["noun"] = "|".join(nouns)
         self.patterns, self.random = [line for line in lines if " = " not in line], random
 
     def sentence(self) -> Document:

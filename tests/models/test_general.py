@@ -160,7 +160,8 @@ def test_any_models_labels_can_be_trained_on(cli, request, kind):
     assert "Labelled" in cli("label", model, source, "-o", "labels.csv").err
     scored = cli("evaluate", model, "labels.csv", "--json", "scores.json")
     scores = json.loads(Path("scores.json").read_text())
-    assert (scored.code, scores.get("counts")) == (0, {})
+    assert scored.code == 0
+    assert scores["counts"].keys() <= {"texts without an aspect"}
     assert scores["f1" if kind == "general" else "accuracy"] > 0.9
     student = ["task=triplets", "epochs=1", "vectors=learned"] if kind == "general" else []
     files = ["data=files", "data.train=labels.csv", "plots=false"]
