@@ -34,8 +34,10 @@ _NO_ASPECT = {"noaspectterm", "null"}
 
 def with_listed_aspects(table: Table, options: ReadOptions) -> Table:
     """If a column holds such lists, the table with a row for each aspect."""
+    if table.by_opinion is not None:  # such a format has its own rows, and none may be read yet
+        return table
     columns = [i for i in _LISTS.columns(table.header) if any(map(_lists_some, table.sample(i)))]
-    if not columns or table.by_opinion is not None:
+    if not columns:
         return table
     if len(columns) > 1:
         raise table.ambiguous("aspect", columns, "Keep one of them.")
