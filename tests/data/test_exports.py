@@ -222,3 +222,9 @@ def test_a_record_without_its_marker_is_counted(lacking):
     Path("a.apc").write_text("".join(records))
     found = read_labelled(Path("a.apc"), ReadOptions(), aspects=None)
     assert (len(found.examples), found.counts["records without $T$ left out"]) == (3, 1)
+
+
+def test_quads_without_their_opinion():
+    Path("a.txt").write_text("Good talk####[['talk', 'Course', 'POS']]\nSo so####[]\n")
+    (example,) = read_opinions(Path("a.txt"), ReadOptions()).examples
+    assert (example.aspect, example.label) == ("talk", "positive")

@@ -2,6 +2,7 @@
 
 ASTE and DMASTE: `([aspect's tokens], [opinion's tokens], 'POS')`, with `[-1]` for an implicit one.
 ASQP and OATS: `[aspect, category, polarity, opinion]` as strings, with `NULL`.
+M-ABSA has the first three of those.
 """
 
 import ast
@@ -67,8 +68,8 @@ def _rows(table: Table, lines: Iterator[str]) -> Iterator[Row]:
 
 
 def _opinion(tokens: list[str], given: Any) -> Marked:
-    if len(given) == 4:
-        aspect, category, label, opinion = msgspec.convert(given, list[str])
+    if len(given) == 4 or (len(given) == 3 and isinstance(given[0], str)):
+        aspect, category, label, opinion = [*msgspec.convert(given, list[str]), "NULL"][:4]
         named = [
             IMPLICIT if _NULL.fullmatch(each) else (each, "", "") for each in (aspect, opinion)
         ]
