@@ -128,7 +128,7 @@ class Recipe:
         ]
         labelled = self.held.without(corpus.documents(names, "train"))
         asked = [text for path in self._shards() for text in corpus.texts(path)]
-        train = [*(each.text for each in labelled), *asked]
+        train = [*(each.text for each in labelled), *asked, *corpus.texts(self.file("terms"))]
         packing.pack(self.work / "student", train, corpus.read(self.file("dev")))
 
     def graph(self) -> None:

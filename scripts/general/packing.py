@@ -16,7 +16,8 @@ from aspectum.tasks.finding import THRESHOLDS
 from aspectum.vectors.cache import VectorSource
 
 # The settings that `init=general` starts from, in place of those that the student was trained with.
-_GOING_ON = {"epochs": 8, "batch_size": 8, "learning_rate": 0.001, "extra_ratio": 1.0}
+_GOING_ON = {"epochs": 14, "batch_size": 16, "learning_rate": 0.002, "extra_ratio": 0.6}
+_GOING_ON |= {"dropout": 0.35, "state_dropout": 0.3, "pair_dropout": 0.3, "word_dropout": 0.05}
 
 
 def pack(student: Path, train: Iterable[str], dev: Sequence[Document]) -> None:
