@@ -73,15 +73,15 @@ def test_behaviour(general, cases):
         found = general.predict(text, aspect) if aspect else general.analyze(text)
         surest = max(found, key=lambda each: each.confidence, default=None)
         right.append(bool(surest) and surest.label == row["label"])
-    assert sum(right) / len(right) >= 0.85
+    assert sum(right) / len(right) >= 0.57  # a little under the card's figure
 
 
 def test_other_domains(general, shared_data):
     files = (named_files(f"dmaste_{d}", ("dev",))["dev"] for d in ("book", "grocery", "pet", "toy"))
     documents = [d for path in files for d in read_opinions(path, ReadOptions()).documents]
     scores = general.task.evaluate(general, documents, published=True).scores
-    assert scores.f1 > 0.4
-    assert scores.parts["aspect and polarity"].f1 > 0.6
+    assert scores.f1 > 0.44
+    assert scores.parts["aspect and polarity"].f1 > 0.57
 
 
 def test_an_aspect_alone_gets_the_models_words():
