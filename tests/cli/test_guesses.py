@@ -77,7 +77,7 @@ def test_naming_a_missing_column_is_an_error(refused, review_model, cases, role)
 
 
 def test_a_writer_is_no_product(analyze, cli, review_model):
-    assert "--by name" in analyze("name_is_the_writer.csv").err
+    assert "product 'airline'" in analyze("name_is_the_writer.csv").err
     assert "writer_" not in page()
     analyze("name_is_the_writer.csv", "--by", "name")
     assert "writer_0" in page()

@@ -211,7 +211,7 @@ def test_a_cut_off_or_oversized_archive_is_refused(monkeypatch, empty_cache):
     ("content", "message"),
     [
         ("", "data.csv is empty"),
-        ("body,aspect,label\na,a,x\n", "no 'text' column; its header is 'body', 'aspect'"),
+        ("blurb,aspect,label\na,a,x\n", "no 'text' column; its header is 'blurb', 'aspect'"),
         ("text,aspect\na,a\n", "no 'label' column"),
         ("review,sentence,label\na,b,c\n", "'review' and 'sentence' could each be the text"),
         (TABLE + "\nthe team,tea,,,neutral\n", "row 5: the aspect 'tea' is not in the text"),
@@ -220,7 +220,7 @@ def test_a_cut_off_or_oversized_archive_is_refused(monkeypatch, empty_cache):
         (TABLE + '"open tea,tea,,,neutral\n', "row 4: a quotation mark is not closed"),
         (TABLE + "tea " * 30_000 + ",tea,,,neutral\n", "row 4: the text is longer than"),
         ("text,label\n" + "a,pos\nb,neg\n" * 9 + "c,postive\n", "row 20: unknown label 'postive'"),
-        ("text,rating\na,6\n", "row 2: the rating '6' is not a whole number from 1 to 5"),
+        ("text,rating\na,6\n", "row 2: the rating '6' is not from 1 to 5"),
         ("text,label\n" + "".join(f"a,{n}\n" for n in range(200)), "200 different labels"),
         ("text,label\ncafé,x\n".encode("cp1252"), "not utf-8 text.*--encoding"),
         (COMMA + "2_0,tea,tea,0--3,(1)\n", "row 4: unknown label"),

@@ -35,7 +35,7 @@ def scored(task, found, true=TRUE, annotates=("offsets",)):
         extract=lambda texts: [[Found(each, 0.9, [0.5, 0.5]) for each in found]],
         unrepresentable=lambda documents: [0],
     )
-    return task.evaluate(model, [Document(TEXT, true, frozenset(annotates))]).scores
+    return task.evaluate(model, [Document(TEXT, true, frozenset({"opinion", *annotates}))]).scores
 
 
 @pytest.mark.parametrize(

@@ -50,8 +50,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         signal.signal(signal.SIGTERM, previous)
         gc.set_threshold(*thresholds)
-        if "triton" not in sys.modules:  # which would report its uncollected objects as leaks
-            atexit.register(gc.freeze)  # or Python would search all that is loaded on its way out
+        atexit.register(_leave_quickly)
+
+
+def _leave_quickly() -> None:
+    if "triton" not in sys.modules:  # which would report its uncollected objects as leaks
+        gc.freeze()  # or Python would search all that is loaded on its way out
 
 
 def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:

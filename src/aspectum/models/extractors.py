@@ -28,6 +28,8 @@ from aspectum.training.options import FitLog, FitOptions
 
 _CATEGORIES, _REHEARSAL = "categories.json", "rehearsal.json"
 _FIRST_CHUNK = 1024  # texts
+# Few new texts teach crude rules, so an epoch then rehearses more: this many, over their number.
+_REHEARSED = 6000
 
 
 class OpinionModel(NeuralClassifier):
@@ -51,11 +53,14 @@ class OpinionModel(NeuralClassifier):
         self.require_labels(examples_of(dev))
         self._note_categories(train, options)
         others = [*self._usable(options.extra), *self._teachers_labels(options)]
+        ratio = self.settings.extra_ratio
         if options.warm_start:
+            if ratio and self.rehearsal:
+                ratio = max(ratio, _REHEARSED / len(train) ** 2)
             train, others = self._completed(train), others + self.own_labels(self.rehearsal)
         documents = [*train, *others]
         self.network.vocabulary.extend([each.text for each in documents])
-        inputs = self._inputs(documents, len(train), self.settings.extra_ratio)
+        inputs = self._inputs(documents, len(train), ratio)
         classes = (len(self.labels), len(self.categories))
         held = self._inputs(dev, len(dev), None)
         self.log = self.network.fit(inputs, held, self._objective(), classes, options)

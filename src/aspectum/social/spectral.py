@@ -176,7 +176,7 @@ class Spectrum:
 def _spread_out(points: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
     """k-means++. SciPy's measures the distance to every earlier centre again for each new one."""
     norms, nearest = np.square(points).sum(1), np.full(len(points), np.inf)
-    chosen = [random.integers(len(points))]
+    chosen = [int(random.integers(len(points)))]
     for _ in range(count - 1):
         distances = norms + norms[chosen[-1]] - 2 * (points @ points[chosen[-1]])
         nearest = np.minimum(nearest, distances.clip(1e-30))

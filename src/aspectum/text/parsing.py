@@ -22,11 +22,11 @@ def parents(parser: ParserName, texts: Sequence[str], located: Located) -> np.nd
     """How many places after each token its head stands: below 0 before it, and 0 for a root."""
     spans = [*zip(located.starts.tolist(), located.ends.tolist(), strict=True)]
     rows = [
-        [text[start:end] for start, end in spans[first:last]]
+        [text[start:end].encode(errors="replace").decode() for start, end in spans[first:last]]
         for text, (first, last) in zip(texts, pairwise(located.bounds.tolist()), strict=True)
     ]
     name = parser, _installed_version(parser)
-    keys = [digest([name, ascii(row)]) for row in rows]
+    keys = [digest([name, row]) for row in rows]
     cache_folder().mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(cache_folder() / "parses.sqlite", timeout=60)) as known, known:
         known.execute("CREATE TABLE IF NOT EXISTS parses (key TEXT PRIMARY KEY, parents BLOB)")

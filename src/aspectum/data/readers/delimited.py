@@ -32,7 +32,11 @@ csv.field_size_limit(max(csv.field_size_limit(), 100 * MAX_TEXT_CHARACTERS))
 
 
 def read(path: Path, lines: Iterator[str], options: ReadOptions) -> Table:
-    head = list(islice(lines, HEADER_WITHIN))
+    head = []
+    for line in islice(lines, HEADER_WITHIN):
+        head.append(line)
+        if len(line) > 10 * MAX_TEXT_CHARACTERS:  # many such would fill the memory
+            break
     above, separator, header = find_header(path, head, options)
     body = chain(head[above + 1 :], lines)
     spaced = f"{separator} " in head[above]  # typed by hand, as in `text, "a, b"`
