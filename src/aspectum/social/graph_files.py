@@ -110,8 +110,8 @@ def _matrix(path: Path, text: str) -> SocialNetwork:
         raise ValueError(f"it has {rows:,} rows, {columns:,} columns and {entries:,} entries")
     names = pl.int_range(1, _checked_size(rows) + 1, eager=True).cast(pl.String)
     matrix = sparse.coo_array(io.mmread(StringIO(text.lstrip()), spmatrix=False))
-    ends = (names.gather(each) for each in matrix.coords)
-    network = connect(path, names, *ends, pl.Series(matrix.data.real))
+    sources, targets = (names.gather(each) for each in matrix.coords)
+    network = connect(path, names, sources, targets, pl.Series(matrix.data.real))
     network.counts.clear()  # a matrix has each edge twice
     return network
 
