@@ -43,10 +43,9 @@ happy glad pleased pleasant pleasure satisfied satisfactory impressed impressive
 recommend thank winner hit worthwhile positive bad worse worst poor terrible horrible awful
 dreadful horrid lousy crap crappy junk garbage trash rubbish suck useless worthless pointless waste
 hate dislike disappointed unhappy dissatisfied unsatisfied unimpressed unpleasant unacceptable
-regret annoying frustrating irritating upset angry sad sorry shame ridiculous stupid dumb
+regret annoying frustrating irritating upset angry sad sorry shame ridiculous stupid
 pathetic mediocre meh average nasty disgusting gross yuck negative complaint complain return avoid
-fan care bother mistake fail failure wrong fix please pls plz special downside drawback flaw
-like"""
+fan care bother mistake fail failure wrong fix please pls plz special downside drawback flaw"""
 _DEGREES = {"big", "bigger", "biggest", "huge", "small", "minor", "main", "serious"}
 _MANNER = "easy easily hard difficult impossible simple difficulty trouble pain hassle full"
 
